@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SBT := $(BIN)/python tools/sbt.py --error
+ENV := .venv/installed
+JAR := python/sparkcat/jars/built
+SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
+
+.PHONY: demo test test-all lint format wheel bench bench-quality bench-local bench-limits
+
+demo: $(JAR)
+	@$(BIN)/python examples/flights.py
+
+test: lint $(JAR)
+	$(BIN)/python tools/sbt.py test < /dev/null
+	$(BIN)/pytest
+
+test-all: test
+	$(BIN)/pytest -m slow
+	$(BIN)/python tools/versions.py
+
+lint: $(ENV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(SBT) scalafmtSbtCheck scalafmtCheckAll < /dev/null
+
+format: $(ENV)
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(SBT) scalafmtSbt scalafmtAll < /dev/null
+
+wheel: $(ENV)
+	$(BIN)/pip wheel --no-deps --wheel-dir dist .
+
+bench: $(JAR)
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+bench-quality bench-local bench-limits: bench-%: $(JAR)
+	$(BIN)/python benchmarks/$*.py $(ARGS)
+
+$(ENV): pyproject.toml
+	@echo "Installing Python packages into .venv"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --editable ".[dev]"
+	@touch $@
+
+$(JAR): $(ENV) $(SCALA_SOURCES)
+	@echo "Building the jar"
+	@$(SBT) wheelJar < /dev/null
+	@touch $@

@@ -1,0 +1,55 @@
+"""Feature encoders for high-cardinality columns, as Spark ML stages."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sparkcat._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from sparkcat._frequency import FrequencyEncoder, FrequencyEncoderModel
+    from sparkcat._hashing import HashingEncoder
+    from sparkcat._mean import MeanEncoder, MeanEncoderModel, transformTraining
+    from sparkcat._ordinal import OrdinalEncoder, OrdinalEncoderModel
+    from sparkcat._scaler import ColumnScaler, ColumnScalerModel
+
+__all__ = [
+    "ColumnScaler",
+    "ColumnScalerModel",
+    "FrequencyEncoder",
+    "FrequencyEncoderModel",
+    "HashingEncoder",
+    "MeanEncoder",
+    "MeanEncoderModel",
+    "OrdinalEncoder",
+    "OrdinalEncoderModel",
+    "jar_path",
+    "transformTraining",
+]
+
+_STAGE_MODULES = ("_frequency", "_hashing", "_mean", "_ordinal", "_scaler")
+
+
+def jar_path() -> str:
+    """The jar inside this package, for ``--jars`` or ``spark.jars``."""
+    return str(Path(__file__).resolve().parent / "jars" / f"sparkcat_2.13-{__version__}.jar")
+
+
+def __getattr__(name: str) -> Any:
+    """Imports the stages on first use, so that ``sparkcat.local`` needs no pyspark."""
+    if name in __all__:
+        for module in _STAGE_MODULES:
+            found = getattr(import_module(f"sparkcat.{module}"), name, None)
+            if found is not None:
+                return found
+    raise AttributeError(f"module 'sparkcat' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+# Lets a bare `import sparkcat` be enough to load a saved pipeline.
+if sys.modules.get("pyspark") and str(getattr(sys.modules["pyspark"], "__version__", "")) >= "4":
+    import_module("sparkcat._attach")

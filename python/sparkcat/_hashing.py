@@ -1,0 +1,56 @@
+from typing import Any
+
+from pyspark.ml.param import Param, TypeConverters
+from pyspark.ml.param.shared import HasNumFeatures
+
+from sparkcat._params import P, VectorParams, param
+from sparkcat._stage import Transformer
+
+
+class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
+    """Hashes columns into one sparse vector.
+
+    A string, boolean or listed column adds 1 at the hash of ``name=value``, a number adds itself at
+    the hash of ``name``, and null adds nothing.
+
+    >>> df = spark.createDataFrame([(2.5, True)], "double double, bool boolean")
+    >>> HashingEncoder(inputCols=["double", "bool"], outputCol="v").transform(df).first().v
+    SparseVector(262144, {24692: 2.5, 247670: 1.0})
+    """
+
+    _defaults: dict[str, Any] = {"hashing": "spark"}
+
+    def __init__(
+        self,
+        *,
+        inputCols: list[str] | None = None,
+        outputCol: str | None = None,
+        numFeatures: int | None = None,
+        categoricalCols: list[str] | None = None,
+        hashing: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._create(locals())
+
+    categoricalCols: Param[list[str]] = param(
+        "categoricalCols", TypeConverters.toListString, "numeric inputs to treat as categories"
+    )
+
+    def getCategoricalCols(self) -> list[str] | None:
+        return self._paramMap.get(self.categoricalCols)
+
+    def setCategoricalCols(self: P, value: list[str]) -> P:
+        return self._set(categoricalCols=value)
+
+    hashing: Param[str] = param(
+        "hashing", TypeConverters.toString, "whose indices to reproduce: 'spark', 'alink'"
+    )
+
+    def getHashing(self) -> str:
+        return self.getOrDefault(self.hashing)
+
+    def setHashing(self: P, value: str) -> P:
+        return self._set(hashing=value)
+
+    def setNumFeatures(self: P, value: int) -> P:
+        return self._set(numFeatures=value)

@@ -1,0 +1,105 @@
+"""Params that several stages have."""
+
+import json
+from typing import Any, TypeVar
+
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param.shared import (
+    HasInputCol,
+    HasInputCols,
+    HasOutputCol,
+    HasOutputCols,
+    HasWeightCol,
+)
+
+P = TypeVar("P", bound=Params)
+
+
+def param(name: str, converter: Any, doc: str) -> Param[Any]:
+    return Param(Params._dummy(), name, doc, converter)
+
+
+def to_json(value: Any) -> str:
+    """Connect carries only simple types, so a dict travels as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, default=_plain)
+
+
+def from_json(text: str | None) -> dict[str, Any] | None:
+    return None if text is None else dict(json.loads(text))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        raise TypeError(f"The set {value} has no order. Give its categories as a list.")
+    if isinstance(value, bytes | bytearray):
+        return value.decode()
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+class VectorParams(HasInputCols, HasOutputCol):
+    def setInputCols(self: P, value: list[str]) -> P:
+        return self._set(inputCols=value)
+
+    def setOutputCol(self: P, value: str) -> P:
+        return self._set(outputCol=value)
+
+
+class ColumnParams(VectorParams, HasInputCol, HasOutputCols):
+    def setInputCol(self: P, value: str) -> P:
+        return self._set(inputCol=value)
+
+    def setOutputCols(self: P, value: list[str]) -> P:
+        return self._set(outputCols=value)
+
+
+class CategoryParams(ColumnParams, HasWeightCol):
+    _defaults: dict[str, Any] = {"handleInvalid": "error"}
+
+    handleInvalid: Param[str] = param(
+        "handleInvalid",
+        TypeConverters.toString,
+        "what a category not seen in fit gives: 'error', 'keep'",
+    )
+
+    def getHandleInvalid(self) -> str:
+        return self.getOrDefault(self.handleInvalid)
+
+    def setHandleInvalid(self: P, value: str) -> P:
+        return self._set(handleInvalid=value)
+
+    minCount: Param[int] = param(
+        "minCount", TypeConverters.toInt, "categories with fewer rows count as unseen (>= 1)"
+    )
+
+    def getMinCount(self) -> int | None:
+        return self._paramMap.get(self.minCount)
+
+    def setMinCount(self: P, value: int) -> P:
+        return self._set(minCount=value)
+
+    maxCategories: Param[int] = param(
+        "maxCategories",
+        TypeConverters.toInt,
+        "all but this many of an input's most frequent categories count as unseen (>= 1)",
+    )
+
+    def getMaxCategories(self) -> int | None:
+        return self._paramMap.get(self.maxCategories)
+
+    def setMaxCategories(self: P, value: int) -> P:
+        return self._set(maxCategories=value)
+
+    maxModelBytes: Param[int] = param(
+        "maxModelBytes",
+        TypeConverters.toInt,
+        "fit refuses a larger model (>= 1; unset: a fifth of the smallest heap)",
+    )
+
+    def getMaxModelBytes(self) -> int | None:
+        return self._paramMap.get(self.maxModelBytes)
+
+    def setMaxModelBytes(self: P, value: int) -> P:
+        return self._set(maxModelBytes=value)
+
+    def setWeightCol(self: P, value: str) -> P:
+        return self._set(weightCol=value)

@@ -1,0 +1,139 @@
+package sparkcat
+
+import java.lang.ref.WeakReference
+
+import com.fasterxml.jackson.databind.JsonNode
+import org.apache.spark.ml.param.{Param, ParamMap}
+import org.apache.spark.ml.util.{MLReadable, MLReader}
+import org.apache.spark.sql.functions.lit
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.{DataFrame, Dataset}
+import org.slf4j.LoggerFactory
+
+import sparkcat.internal.{Cluster, Frames}
+import sparkcat.mean._
+import sparkcat.stage.{CategoryModel, ModelState}
+import sparkcat.storage.{Json, StageReader}
+import sparkcat.table.Formula
+
+/** A fitted [[MeanEncoder]]. Under `keep` an unseen category gets its nearest known prior. */
+final class MeanEncoderModel private[sparkcat] (override val uid: String, shared: ModelState)
+    extends CategoryModel[MeanEncoderModel](shared)
+    with MeanParams[MeanEncoderModel] {
+
+  /** Only for Spark Connect, which lists models as services. */
+  def this() = this("", null)
+
+  @transient private var ticket: PipelineTicket = _
+  @transient @volatile private var trainingFrame: WeakReference[AnyRef] = _
+
+  /** Encodes each row of the frame that was fitted from the other folds only. */
+  def transformTraining(dataset: Dataset[_]): DataFrame = Cluster.within(dataset) {
+    transformSchema(dataset.schema)
+    if (dataset.isStreaming)
+      fail("transformTraining takes the batch frame of fit. Use transform on a stream.")
+    val rows = Option.when(getNumFolds > 1)(folded(dataset, fitted.classes))
+    val (inputs, tally) = statistics(dataset, fitted.classes, fitted.timeZone).of(dataset, rows)
+    MeanStatistics.requireTrainingFrame(fitted, tally, statistic(fitted.classes))
+    rows.fold(
+      dataset.select(
+        Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false): _*)) { rows =>
+      MeanStatistics.requireTwoFolds(tally.totals, columnOf(foldCol))
+      val byFold = ModelState.lookup(
+        fitted.copy(inputs = inputs, totals = tally.totals),
+        formula(perFold = true))
+      // A copy, as Spark plans the frame later and it must not follow this model's Params.
+      val asNow = copy(ParamMap.empty)
+      rows.extended((frame, fold) => asNow.outputColumns(frame, byFold, raises = false, Some(fold)))
+    }
+  }
+
+  /** The smoothing in use for this input, estimated or set: one for each level, top first. */
+  def fittedSmoothing(input: String): Array[Double] =
+    lookup.encodings(positionOf(input)).smoothing.toArray
+
+  /** A multiclass label's classes as text, in the order of the output; else empty. */
+  def classes: Array[String] = fitted.classes.toArray.flatMap(all => all.keys.map(all.keyType.show))
+
+  override def transformSchema(schema: StructType): StructType = {
+    if (ticket != null) ticket.noteSchemaCheck()
+    super.transformSchema(schema)
+  }
+
+  private[sparkcat] def justFittedOn(dataset: Dataset[_]): MeanEncoderModel = {
+    ticket = new PipelineTicket
+    trainingFrame = new WeakReference(Frames.identity(dataset))
+    this
+  }
+
+  /** Python calls this, as it gives the warning itself. */
+  private[sparkcat] def forgetTrainingFrame(): Unit = trainingFrame = null
+
+  override protected def score(dataset: Dataset[_]): DataFrame =
+    if (getNumFolds == 1) super.score(dataset)
+    else if (ticket != null && ticket.redeem()) transformTraining(dataset)
+    else {
+      if (Option(trainingFrame).exists(_.get eq Frames.identity(dataset))) {
+        forgetTrainingFrame()
+        LoggerFactory
+          .getLogger(getClass)
+          .warn(
+            s"$uid: transform was given the training frame, so each value has seen its row's label. " +
+              "To train on them, use transformTraining.")
+      }
+      super.score(dataset)
+    }
+
+  override protected def answer(view: String, request: JsonNode, dataset: Dataset[_]): DataFrame = {
+    def asFrame(value: Any) = dataset.sparkSession.range(1).select(lit(Json.write(value)))
+    view match {
+      case "training" => transformTraining(dataset)
+      case "smoothing" => asFrame(fittedSmoothing(request.required("input").asText))
+      case "classes" => asFrame(classes)
+      case _ => super.answer(view, request, dataset)
+    }
+  }
+
+  override protected def blank: MeanEncoderModel = new MeanEncoderModel(uid, state)
+
+  override protected def formula: Formula = formula(perFold = false)
+
+  override protected def valueNames: Option[Seq[String]] =
+    fitted.classes.map(_ => classes.toSeq.take(width))
+
+  override protected def ancestorNames: Seq[Seq[String]] = hierarchies.map(_.ancestors)
+
+  override protected def shapingParams: Seq[Param[_]] =
+    super.shapingParams ++ Seq(targetType, averageFolds) ++
+      (if (getAverageFolds) Seq(numFolds, seed, foldCol) else Nil)
+
+  override protected def requireAsFitted(): Unit = {
+    super.requireAsFitted()
+    val inFit =
+      perInputInFit(hierarchy).lazyZip(fitted.inputs).map((entry, in) => Hierarchy(entry, in.name))
+    // Ancestor columns, like all columns, may be renamed.
+    if (
+      !hierarchies.corresponds(inFit)((now, was) =>
+        now.treeJson == was.treeJson && now.ancestors.size == was.ancestors.size)
+    )
+      mustRefit(hierarchy)
+    blend
+  }
+
+  private def width: Int = fitted.classes.fold(1)(_.index.size - (if (getDropLast) 1 else 0))
+
+  private def formula(perFold: Boolean): Formula =
+    new MeanFormula(
+      statistic(fitted.classes),
+      blend,
+      width,
+      hierarchies.toIndexedSeq,
+      limits,
+      perFold)
+}
+
+object MeanEncoderModel extends MLReadable[MeanEncoderModel] {
+  override def read: MLReader[MeanEncoderModel] =
+    new StageReader((uid, saved) => new MeanEncoderModel(uid, ModelState(saved())))
+  override def load(path: String): MeanEncoderModel = super.load(path)
+}

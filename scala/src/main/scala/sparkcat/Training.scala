@@ -1,0 +1,19 @@
+package sparkcat
+
+import org.apache.spark.ml.tuning.{CrossValidatorModel, TrainValidationSplitModel}
+import org.apache.spark.ml.{PipelineModel, Transformer}
+import org.apache.spark.sql.{DataFrame, Dataset}
+
+/** Java's way to `sparkcat.transformTraining`. */
+object Training {
+
+  /** Runs a fitted pipeline on its training frame, with out-of-fold values from each MeanEncoder. */
+  def transformTraining(model: Transformer, dataset: Dataset[_]): DataFrame = model match {
+    case encoder: MeanEncoderModel => encoder.transformTraining(dataset)
+    case pipeline: PipelineModel =>
+      pipeline.stages.foldLeft(dataset.toDF())((frame, stage) => transformTraining(stage, frame))
+    case tuned: CrossValidatorModel => transformTraining(tuned.bestModel, dataset)
+    case tuned: TrainValidationSplitModel => transformTraining(tuned.bestModel, dataset)
+    case other => other.transform(dataset)
+  }
+}

@@ -1,0 +1,46 @@
+package sparkcat.aggregation
+
+import org.apache.spark.sql.types.NullType
+
+import sparkcat.internal.Field
+import sparkcat.table.{Input, KeyIndex, Limits, Table}
+
+/** One table to fill. */
+private[sparkcat] final case class Key(input: Input, limits: Limits = Limits())
+
+/** All that one pass computes: a table for each key, and a last one for the totals. */
+private[sparkcat] final case class Job(keys: IndexedSeq[Key], observations: Observations) {
+  def fields: Seq[Field] = keys.flatMap(_.input.fields) ++ observations.fields
+
+  private[aggregation] val tables: IndexedSeq[Key] = keys :+ Key(Input.at("", Nil, NullType))
+
+  private[aggregation] def stride: Int = observations.statistic.width * observations.folds
+
+  private[aggregation] def newTable(table: Int, keys: Int = 0, keyBytes: Long = 0): Table = {
+    val index = KeyIndex(tables(table).input.keyType.isLong, keys, keyBytes)
+    new Table(index, observations.statistic.width, observations.folds).reserve(keys)
+  }
+}
+
+/** The tables of a [[Job]], whole or in part, and the rows that went into them. */
+private[sparkcat] final class Tally(val job: Job, val tables: Array[Table]) {
+  def this(job: Job) = this(job, job.tables.indices.map(job.newTable(_)).toArray)
+
+  var rows: Long = 0
+
+  def totals: Table = tables.last
+  def allocatedBytes: Long = tables.foldLeft(0L)(_ + _.allocatedBytes)
+
+  def requireRows(): Unit = {
+    val needs = job.observations.label.map(label => s"a label in '${label.input.name}'") ++
+      job.observations.weight.map(weight => s"a weight above 0 in '${weight.name}'")
+    if (totals.size == 0)
+      throw new IllegalArgumentException(
+        "Cannot fit: the frame has no rows" + (if (rows > 0) needs.mkString(" with ", " and ", "")
+                                               else "") +
+          ". Check how it was read and filtered.")
+    if (!totals.stats.forall(java.lang.Double.isFinite))
+      throw new IllegalArgumentException(
+        "Cannot fit: the sums of the labels or weights overflow a double. Scale them down.")
+  }
+}

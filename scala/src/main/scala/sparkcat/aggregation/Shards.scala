@@ -1,0 +1,128 @@
+package sparkcat.aggregation
+
+import sparkcat.internal.{Coder, GrowingBytes, Memory}
+import sparkcat.table.Table
+
+/**
+ * Tables on the wire: plain bytes, so that no serializer needs to know them.
+ *
+ * A shard is a row count, then for each table its records and an end mark. A record is a key, then
+ * for each fold with any weight its number and its cell, then an end mark.
+ */
+private object Shards {
+  private final val End = -1
+  private final val NullKey = -2
+  private final val LongKey = -3
+
+  /** Deals the keys out by hash, so that a key lands in the same shard from every task. */
+  def split(tally: Tally, count: Int): Iterator[(Int, Array[Byte])] = {
+    val estimate = tally.tables.map(t => t.index.keyBytes + t.size * (12L + 8 * t.cellWidth)).sum
+    val writers = Array.tabulate(count) { shard =>
+      new Writer(if (shard == 0) tally.rows else 0, estimate / count)
+    }
+    for (table <- tally.tables) {
+      var id = 0
+      while (id < table.size) {
+        // The high half of the hash, as tables take their slots from the low half.
+        writers(((table.index.hashOf(id) >>> 32) * count >>> 32).toInt).record(table, id)
+        id += 1
+      }
+      writers.foreach(_.endTable())
+    }
+    Iterator.range(0, count).map(shard => (shard, writers(shard).bytes.toArray))
+  }
+
+  /** The keys that the job's limits keep, and for each table their number and their bytes. */
+  def select(tally: Tally): (Array[Long], Array[Byte]) = {
+    val writer = new Writer(tally.rows, 0)
+    val sizes = tally.tables.zip(tally.job.tables).flatMap { case (table, key) =>
+      val ids = key.limits.stored(table)
+      writer.keyBytes = 0
+      for (i <- ids.indices) writer.record(table, ids(i))
+      writer.endTable()
+      Array(ids.length.toLong, writer.keyBytes)
+    }
+    (sizes, writer.bytes.toArray)
+  }
+
+  def merge(shard: Array[Byte], into: Tally): Unit = {
+    val statistic = into.job.observations.statistic
+    val cell = new Array[Double](statistic.width)
+    var at = Memory.ArrayStart + 8
+    into.rows += Memory.long(shard, Memory.ArrayStart)
+    var t = 0
+    while (t < into.tables.length) {
+      val table = into.tables(t)
+      val inserter = table.index.inserter
+      while (Memory.int(shard, at) != End) {
+        val kind = Memory.int(shard, at)
+        val id = kind match {
+          case NullKey => inserter.ofNull()
+          case LongKey => inserter.ofLong(Memory.long(shard, at + 4))
+          case length => inserter.ofBytes(shard, at + 4, length)
+        }
+        at += 4 + (if (kind == LongKey) 8 else math.max(kind, 0))
+        table.reserve(id + 1)
+        while (Memory.int(shard, at) != End) {
+          var i = 0
+          while (i < cell.length) {
+            cell(i) = Memory.double(shard, at + 4 + 8 * i)
+            i += 1
+          }
+          statistic.merge(
+            table.stats,
+            id * table.stride + Memory.int(shard, at) * cell.length,
+            cell,
+            0)
+          at += 4 + 8 * cell.length
+        }
+        at += 4
+      }
+      at += 4
+      t += 1
+    }
+  }
+
+  private final class Writer(rows: Long, estimate: Long) extends Coder {
+    val bytes = new GrowingBytes(math.min(estimate + estimate / 16 + 64, 1L << 30).toInt)
+    var keyBytes = 0L
+    bytes.putLong(rows)
+
+    def record(table: Table, id: Int): Unit = {
+      keyBytes += table.index.emit(id, this)
+      var fold = 0
+      while (fold < table.folds) {
+        var at = id * table.stride + fold * table.cellWidth
+        val end = at + table.cellWidth
+        if (table.stats(at) > 0) {
+          bytes.putInt(fold)
+          while (at < end) {
+            bytes.putDouble(table.stats(at))
+            at += 1
+          }
+        }
+        fold += 1
+      }
+      bytes.putInt(End)
+    }
+
+    def endTable(): Unit = bytes.putInt(End)
+
+    override def ofNull(): Int = {
+      bytes.putInt(NullKey)
+      0
+    }
+
+    override def ofLong(value: Long): Int = {
+      bytes.putInt(LongKey)
+      bytes.putLong(value)
+      8
+    }
+
+    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
+      bytes.putInt(length)
+      bytes.put(base, offset, length)
+      length
+    }
+  }
+}

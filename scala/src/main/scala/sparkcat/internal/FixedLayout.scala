@@ -1,0 +1,57 @@
+package sparkcat.internal
+
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.execution.datasources.{FilePartition, HadoopFsRelation, LogicalRelation}
+import org.apache.spark.sql.{DataFrame, Dataset}
+
+/**
+ * Keeps every row of an ordered frame at its position, for all later actions, without storing it.
+ *
+ * Spark splits files anew for each action, by its settings and by the cores it has just then. So
+ * the frame's RDD is kept. A query that gets the same splits runs as planned, reading only the
+ * columns it needs; any other runs on top of that RDD.
+ */
+private[sparkcat] final class FixedLayout(frame: Dataset[_]) {
+  private val kept =
+    Relations.ofRows(frame.sparkSession, frame.schema, frame.toDF().queryExecution.toRdd)
+  private val splits = FixedLayout.splitsOf(kept)
+
+  def plan(query: Dataset[_] => DataFrame): DataFrame =
+    splits
+      .map(_ => query(frame))
+      .filter(FixedLayout.splitsOf(_) == splits)
+      .getOrElse(query(kept))
+
+  /** `extend(frame)`, which adds columns to it, as a frame that is always run through [[plan]]. */
+  def extended(extend: Dataset[_] => DataFrame): DataFrame = {
+    def scan(positions: Seq[Int]) = plan { rows =>
+      val all = extend(rows)
+      all.select(positions.map(Frames.columns(all)): _*)
+    }.queryExecution.toRdd
+    val relation = new Relations.Ordered(frame.sparkSession, extend(frame).schema, scan)
+    Frames.relabel(relation.frame, frame).select("*")
+  }
+}
+
+private[sparkcat] object FixedLayout {
+
+  /** Whether the same partitions of this frame always hold the same rows in the same order. */
+  def isOrdered(frame: Dataset[_]): Boolean = isRepeatable(frame) && !Frames.plan(frame).exists {
+    case _: Project | _: Filter | _: Sample | _: SubqueryAlias | _: View => false
+    case _: LocalRelation | _: Range => false
+    case source: LogicalRelation =>
+      !source.relation.isInstanceOf[HadoopFsRelation] && !source.relation
+        .isInstanceOf[Relations.Ordered]
+    case _ => true
+  } && !Frames.plan(frame).exists(_.subqueries.nonEmpty)
+
+  def isRepeatable(frame: Dataset[_]): Boolean = Frames.plan(frame).deterministic
+
+  private def splitsOf(frame: DataFrame): Option[Seq[Seq[(String, Long, Long)]]] = {
+    val partitions = frame.queryExecution.toRdd.partitions.toSeq
+    val files = partitions.collect { case partition: FilePartition =>
+      partition.files.toSeq.map(file => (file.urlEncodedPath, file.start, file.length))
+    }
+    Option.when(files.size == partitions.size)(files)
+  }
+}

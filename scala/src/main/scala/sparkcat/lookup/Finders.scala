@@ -1,0 +1,130 @@
+package sparkcat.lookup
+
+import sparkcat.internal.Memory
+import sparkcat.table._
+
+/** One input of a model as executors get it: in JDK arrays, which cross any class loader. */
+private object Shipped {
+  private val MaxSlack = 4
+
+  def apply(input: FittedInput, encoding: Encoding): Array[AnyRef] = {
+    val levels = input.levels.map(_.index).map {
+      case longs: LongIndex => direct(longs).getOrElse(longs.arrays)
+      case other => other.arrays
+    }
+    Array(encoding.values, encoding.unseen, input.offsets.toArray, levels.toArray[AnyRef])
+  }
+
+  /** Keys that lie close together, as ids and codes do, are found by subtraction alone. */
+  private def direct(index: LongIndex): Option[Array[AnyRef]] = {
+    var low = Long.MaxValue
+    var high = Long.MinValue
+    for (id <- 0 until index.size) if (id != index.nullId) {
+      low = math.min(low, index.key(id))
+      high = math.max(high, index.key(id))
+    }
+    val span = high - low
+    Option.when(low <= high && span >= 0 && span < MaxSlack.toLong * index.size + 1024) {
+      val ids = new Array[Int](span.toInt + 1)
+      java.util.Arrays.fill(ids, -1)
+      for (id <- 0 until index.size) if (id != index.nullId) ids((index.key(id) - low).toInt) = id
+      Array(Array(low, index.nullId.toLong), ids)
+    }
+  }
+}
+
+/** Answers a key with its row among an input's values. */
+private sealed abstract class Finder(shipped: Array[AnyRef], lookup: InputLookup) extends KeyCoder {
+  final val values: Array[Double] = shipped(0).asInstanceOf[Array[Double]]
+  protected final val offsets = shipped(2).asInstanceOf[Array[Int]]
+  private val leafOffset = offsets(offsets.length - 2)
+
+  // Under `keep` such a leaf's row already holds the value that it falls back on.
+  private val unseen =
+    Some(shipped(1).asInstanceOf[Array[Boolean]]).filter(lookup.raises && _.nonEmpty).orNull
+
+  protected def nullId: Int
+
+  protected final def isKnown(id: Int): Boolean = id >= 0 && (unseen == null || !unseen(id))
+  protected final def rowOf(id: Int): Int = leafOffset + id
+
+  protected final def missing(key: => Any): Int =
+    if (lookup.raises) refuse(lookup.keyType.show(key)) else offsets(offsets.length - 1)
+
+  final override def ofNull(): Int = if (isKnown(nullId)) rowOf(nullId) else missing(null)
+  final override def ofUnmatched(text: String): Int =
+    if (lookup.raises) refuse(text) else missing(null)
+
+  private def refuse(value: String): Nothing = throw new IllegalArgumentException(
+    s"Column '${lookup.source.name}' has the value '$value', which was not seen in fit. " +
+      "Set handleInvalid to 'keep' to encode unseen categories.")
+}
+
+private object Finder {
+  def apply(shipped: Array[AnyRef], lookup: InputLookup): Finder = {
+    val levels = shipped(3).asInstanceOf[Array[AnyRef]].map(_.asInstanceOf[Array[AnyRef]])
+    levels.last.toSeq match {
+      case Seq(head: Array[Long], ids: Array[Int]) =>
+        new DirectFinder(shipped, lookup, head(0), head(1).toInt, ids)
+      case _ =>
+        KeyIndex.fromArrays(levels.last) match {
+          case longs: LongIndex => new LongFinder(shipped, lookup, longs)
+          case bytes: BytesIndex =>
+            val ancestors = levels.init.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
+            new BytesFinder(shipped, lookup, bytes, ancestors)
+        }
+    }
+  }
+}
+
+private final class DirectFinder(
+    shipped: Array[AnyRef],
+    lookup: InputLookup,
+    low: Long,
+    protected val nullId: Int,
+    ids: Array[Int])
+    extends Finder(shipped, lookup) {
+
+  override def ofLong(value: Long): Int = {
+    val at = value - low
+    val id = if (at >= 0 && at < ids.length) ids(at.toInt) else -1
+    if (isKnown(id)) rowOf(id) else missing(value)
+  }
+}
+
+private final class LongFinder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
+    extends Finder(shipped, lookup) {
+  override protected def nullId: Int = index.nullId
+
+  override def ofLong(value: Long): Int = {
+    val id = index.find(value)
+    if (isKnown(id)) rowOf(id) else missing(value)
+  }
+}
+
+private final class BytesFinder(
+    shipped: Array[AnyRef],
+    lookup: InputLookup,
+    index: BytesIndex,
+    ancestors: Array[BytesIndex])
+    extends Finder(shipped, lookup) {
+  private val ancestorParts = lookup.ancestorParts.toArray
+
+  override protected def nullId: Int = index.nullId
+
+  override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
+    val id = index.find(base, offset, length)
+    if (isKnown(id)) rowOf(id) else nearestAncestor(base, offset, length)
+  }
+
+  private def nearestAncestor(base: AnyRef, offset: Long, length: Int): Int = {
+    var level = if (lookup.raises) -1 else ancestors.length - 1
+    while (level >= 0) {
+      val prefix = CompositeKey.prefixLength(base, offset, ancestorParts(level))
+      val id = ancestors(level).find(base, offset, prefix)
+      if (id >= 0) return offsets(level) + id
+      level -= 1
+    }
+    missing(Memory.toArray(base, offset, length))
+  }
+}

@@ -1,0 +1,132 @@
+package sparkcat.mean
+
+import org.apache.spark.sql.functions.spark_partition_id
+import org.apache.spark.sql.{Column, DataFrame, Dataset}
+
+import sparkcat.aggregation.{FoldRule, Label}
+import sparkcat.internal._
+import sparkcat.table.{Input, KeyCoder, Numbers}
+
+/** Rows with equal values share a fold: an integer modulo the folds, anything else by hash. */
+private final case class FoldByValue(input: Input, count: Int, seed: Long) extends FoldRule {
+  override def fields: Seq[Field] = input.fields
+  override def assigner(partition: Int): Int => Int = fold => fold
+
+  override def coders(): Seq[Coder] = input.coders(new KeyCoder {
+    private val isInteger = Numbers.isWhole(input.dataType)
+
+    override def ofNull(): Int = 0
+    override def ofLong(value: Long): Int =
+      Math.floorMod(if (isInteger) value else Memory.mix(value + Memory.mix(seed)), count)
+    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int =
+      ofLong(Memory.hash(base, offset, length))
+  })
+}
+
+/**
+ * Deals each class's rows round the folds, in rounds that start at a random fold: even, yet blind
+ * to any period in the data.
+ */
+private final case class FoldByPosition(label: Label, count: Int, seed: Long) extends FoldRule {
+  override def fields: Seq[Field] = label.input.fields
+  override def coders(): Seq[Coder] = label.classCoders()
+
+  override def assigner(partition: Int): Int => Int = new (Int => Int) {
+    private val next, left = new Array[Int](ClassLabel.MaxClasses + 1)
+    private val stream = Memory.mix(Memory.mix(seed) + partition)
+    private var labelled = 0L
+
+    override def apply(labelClass: Int): Int =
+      if (labelClass < 0) 0
+      else {
+        if (left(labelClass) == 0) startRound(labelClass)
+        val fold = next(labelClass)
+        next(labelClass) = if (fold + 1 == count) 0 else fold + 1
+        left(labelClass) -= 1
+        labelled += 1
+        fold
+      }
+
+    // The first rows of a partition take turns, so that even two rows make two folds.
+    private def startRound(labelClass: Int): Unit = {
+      val start = if (labelled < 2) seed + partition + labelled else Memory.mix(stream + labelled)
+      next(labelClass) = Math.floorMod(start, count)
+      left(labelClass) = count
+    }
+  }
+}
+
+/** A row's fold, from the rule's fields and, if it is by position, the partition's number. */
+private final case class FoldKernels(rule: FoldRule, byPosition: Boolean) extends KernelFactory {
+  override def name: String = "sparkcat_fold"
+  override def givesVector: Boolean = false
+
+  override def newKernel(): Kernel = {
+    val ruleCoders = rule.coders()
+    val last = ruleCoders.size - 1
+    new DoubleKernel((ruleCoders ++ Option.when(byPosition)(new WholeNumber)).toArray) {
+      private var assign: Int => Int = _
+
+      override def getAsDouble: Double = {
+        if (assign == null) assign = rule.assigner(if (byPosition) codes(last + 1) else 0)
+        assign(codes(last)).toDouble
+      }
+    }
+  }
+}
+
+/**
+ * Training rows, each with a fold that is the same when it is counted, when it is looked up, and in
+ * every later action.
+ */
+private[sparkcat] final class FoldedRows private (
+    rows: Dataset[_],
+    width: Int,
+    val rule: FoldRule,
+    layout: Option[FixedLayout]) {
+
+  def plan(query: Dataset[_] => DataFrame): DataFrame = layout.fold(query(rows))(_.plan(query))
+
+  /** The rows with the columns that `outputs` makes of a frame and its fold. */
+  def extended(outputs: (Dataset[_], Column) => Seq[Column]): DataFrame = {
+    def extend(frame: Dataset[_]): DataFrame = {
+      // The partition's number makes the call nondeterministic, so Spark never moves or repeats it.
+      val inputs = rule.fields.map(Frames.column(frame, _)) ++ layout.map(_ => spark_partition_id())
+      val fold = Frames.call(FoldKernels(rule, layout.nonEmpty), inputs)
+      val folded = frame.select(Frames.columns(frame).take(width) :+ fold.as(FoldedRows.Helper): _*)
+      val columns = Frames.columns(folded)
+      folded.select(columns.init ++ outputs(folded, columns.last): _*)
+    }
+    layout.fold(extend(rows))(_.extended(extend))
+  }
+}
+
+private[sparkcat] object FoldedRows {
+  private val Helper = "sparkcat fold"
+
+  def apply(
+      frame: Dataset[_],
+      label: Label,
+      foldCol: Option[Input],
+      count: Int,
+      seed: Long): FoldedRows = {
+    val width = frame.schema.size
+    def pinned =
+      PinnedRows.ranked(frame, Helper, seed, label.input.fields)(() => label.classCoders())
+    foldCol match {
+      case Some(input) =>
+        val rows = if (FixedLayout.isRepeatable(frame)) frame.toDF() else pinned
+        new FoldedRows(rows, width, FoldByValue(input, count, seed), None)
+      case None if FixedLayout.isOrdered(frame) =>
+        new FoldedRows(
+          frame,
+          width,
+          FoldByPosition(label, count, seed),
+          Some(new FixedLayout(frame)))
+      case None =>
+        val rows = pinned
+        val rank = Input.at(Helper, Seq(width), rows.schema.last.dataType)
+        new FoldedRows(rows, width, FoldByValue(rank, count, seed), None)
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package sparkcat.params
+
+import org.apache.spark.ml.param.{Param, Params}
+import org.slf4j.LoggerFactory
+
+import sparkcat.storage.Json
+
+/** What all Params traits build on. `Self` is the stage, so that setters chain in Java too. */
+private[sparkcat] trait StageParams[Self] extends Params {
+
+  protected final def put[T](param: Param[T], value: T): Self = set(param, value).asInstanceOf[Self]
+
+  protected final def fail(message: String): Nothing = throw new IllegalArgumentException(message)
+
+  protected final def choice(name: String, doc: String, options: String*): Param[String] = {
+    val listed = options.mkString("'", "', '", "'")
+    val uid = this.uid
+    new Param[String](
+      this,
+      name,
+      s"$doc: $listed",
+      (value: String) =>
+        options.contains(value) ||
+          (throw new IllegalArgumentException(s"$uid: $name is '$value'. Use one of $listed."))
+    )
+  }
+
+  /** A Param that holds a JSON object, as Connect carries only simple types. */
+  protected final def jsonParam(name: String, doc: String): Param[String] = new Param[String](
+    this,
+    name,
+    doc,
+    (text: String) =>
+      scala.util.Try(Json.parse(text).isObject).getOrElse(false) ||
+        (throw new IllegalArgumentException(s"$name must map inputs to settings, but is: $text"))
+  )
+
+  /** Spark's stages take an empty name for no column. */
+  protected final def columnOf(param: Param[String]): Option[String] = get(param).filter(_.nonEmpty)
+
+  /** Params that are set to no effect, each with the reason. */
+  protected def idleParams: Seq[(Param[_], String)] = Nil
+
+  /** Not an error, as a tuner's grid crosses such Params with the ones that make them count. */
+  protected final def warnOfIdleParams(): Unit =
+    for ((param, reason) <- idleParams if isSet(param) && get(param) != getDefault(param))
+      LoggerFactory.getLogger(getClass).warn(s"$uid: ${param.name} has no effect, as $reason.")
+}

@@ -1,0 +1,39 @@
+package sparkcat.stage
+
+import org.apache.spark.sql.Dataset
+import org.apache.spark.sql.types.StructType
+
+import sparkcat.aggregation._
+import sparkcat.internal.Scan
+import sparkcat.params.CategoryParams
+import sparkcat.table.{FittedInput, Input}
+
+/** The base of estimators that learn a value for each category. */
+private[sparkcat] abstract class CategoryEstimator[E, M <: CategoryModel[M]]
+    extends FittingEstimator[E, M]
+    with CategoryParams[E] {
+
+  override def transformSchema(schema: StructType): StructType = {
+    keys(schema).foreach(key => key.keyType.requireSupported(key.name))
+    weight(schema)
+    for (limit <- Seq(minCount, maxCategories) if isSet(limit) && getHandleInvalid != "keep")
+      fail(
+        s"${limit.name} drops categories, and handleInvalid='error' would then refuse the training " +
+          "rows that have them. Set handleInvalid to 'keep'.")
+    withOutputs(schema)
+  }
+
+  /** Weighs the categories of each input. */
+  protected final def count(dataset: Dataset[_], inputs: Seq[Input]): (Seq[FittedInput], Tally) = {
+    val job =
+      Job(inputs.map(Key(_, limits)).toIndexedSeq, Observations(weight = weight(dataset.schema)))
+    val scan = Scan(job.fields)(_(dataset))
+    val tally = Aggregation.run(dataset.sparkSession.sparkContext, scan, job, budget(dataset, 1))
+    tally.requireRows()
+    (
+      inputs
+        .lazyZip(tally.tables)
+        .map((in, table) => FittedInput(in.name, in.keyType, Vector(table))),
+      tally)
+  }
+}

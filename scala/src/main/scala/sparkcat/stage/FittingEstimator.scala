@@ -1,0 +1,40 @@
+package sparkcat.stage
+
+import org.apache.spark.ml.Estimator
+import org.apache.spark.ml.param.ParamMap
+import org.apache.spark.ml.util.{MLWritable, MLWriter}
+import org.apache.spark.sql.Dataset
+
+import sparkcat.internal.{Cluster, Frames}
+import sparkcat.params.ColumnParams
+import sparkcat.storage.{Format, StageWriter}
+import sparkcat.table.{Classes, Fitted, FittedInput, Table}
+
+/** The base of every estimator. */
+private[sparkcat] abstract class FittingEstimator[E, M <: FittedModel[M]]
+    extends Estimator[M]
+    with ColumnParams[E]
+    with MLWritable {
+
+  protected def learn(dataset: Dataset[_]): M
+
+  final override def fit(dataset: Dataset[_]): M = Cluster.within(dataset) {
+    transformSchema(dataset.schema)
+    if (dataset.isStreaming) fail(s"$uid cannot be fitted on a stream. Fit it on a batch frame.")
+    warnOfIdleParams()
+    copyValues(learn(dataset)).setParent(this)
+  }
+
+  final override def copy(extra: ParamMap): E with Estimator[M] = defaultCopy(extra)
+
+  final override def write: MLWriter = new StageWriter(this)
+
+  protected final def state(
+      inputs: Seq[FittedInput],
+      totals: Table,
+      rows: Long,
+      classes: Option[Classes] = None): ModelState = {
+    val params = Format.params(this)(param => get(param).orElse(getDefault(param)))
+    new ModelState(Fitted(inputs.toIndexedSeq, totals, rows, classes, params, Frames.timeZone))
+  }
+}

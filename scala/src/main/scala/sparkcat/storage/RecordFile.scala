@@ -1,0 +1,195 @@
+package sparkcat.storage
+
+import java.lang.Double.doubleToRawLongBits
+import java.util.Collections
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.hadoop.conf.Configuration
+import org.apache.parquet.ParquetReadOptions
+import org.apache.parquet.conf.PlainParquetConfiguration
+import org.apache.parquet.hadoop.api.WriteSupport
+import org.apache.parquet.hadoop.metadata.CompressionCodecName
+import org.apache.parquet.hadoop.{ParquetFileReader, ParquetWriter}
+import org.apache.parquet.io.api._
+import org.apache.parquet.io.{ColumnIOFactory, InputFile, OutputFile}
+import org.apache.parquet.schema.{MessageType, MessageTypeParser, Type}
+
+/** A stretch of a double array. */
+private final class Doubles {
+  var array: Array[Double] = new Array[Double](8)
+  var start = 0
+  var length = 0
+
+  def pointTo(source: Array[Double], row: Int, width: Int): Unit = {
+    array = source
+    start = row * width
+    length = width
+  }
+
+  def append(value: Double): Unit = {
+    if (length == array.length) array = java.util.Arrays.copyOf(array, length * 2)
+    array(length) = value
+    length += 1
+  }
+
+  def bitSum: Long = {
+    var sum = 0L
+    var i = start
+    while (i < start + length) {
+      sum += doubleToRawLongBits(array(i))
+      i += 1
+    }
+    sum
+  }
+}
+
+/** One category of one column. One instance is refilled for each record of a file. */
+private final class Record {
+  var model = 0L
+  var column: Binary = _
+  var level = 0
+
+  /** Null, a Long or an Array[Byte]. */
+  var key: Any = _
+  var seen = true
+  val statistics, values = new Doubles
+
+  /** A sum, so that the order of records and files means nothing. */
+  def checksum: Long = statistics.bitSum + values.bitSum + (if (seen) 1 else 0) + (key match {
+    case long: Long => long
+    case bytes: Array[Byte] =>
+      var sum = 0L
+      for (i <- bytes.indices) sum += bytes(i) & 0xff
+      sum
+    case _ => 0L
+  })
+}
+
+/** Records as Parquet. */
+private object RecordFile {
+  private val Schema: MessageType = MessageTypeParser.parseMessageType("""message category {
+    required int64 model;
+    required binary column (STRING);
+    required int32 level;
+    optional int64 long_key;
+    optional binary bytes_key;
+    required boolean seen;
+    repeated double statistics;
+    repeated double values;
+  }""")
+
+  def write(file: OutputFile, conf: Configuration)(produce: (Record => Unit) => Unit): Unit = {
+    val writer = new Builder(file)
+      .withConf(conf)
+      .withCompressionCodec(CompressionCodecName.SNAPPY)
+      .withDictionaryEncoding(false)
+      .withDictionaryEncoding("model", true)
+      .withDictionaryEncoding("column", true)
+      .withStatisticsEnabled(false)
+      .withSizeStatisticsEnabled(false)
+      .build()
+    Using.resource(writer)(writer => produce(writer.write))
+  }
+
+  def count(file: InputFile): Long = Using.resource(open(file))(_.getRecordCount)
+
+  def read(file: InputFile)(consume: Record => Unit): Unit = Using.resource(open(file)) { reader =>
+    val schema = reader.getFileMetaData.getSchema
+    val names = Schema.getFields.asScala.map(_.getName)
+    require(
+      schema.getFields.asScala.map(_.getName).toSet == names.toSet,
+      s"its columns are not ${names.mkString(", ")}")
+    val columns = new ColumnIOFactory().getColumnIO(schema)
+    val materializer = new Materializer(schema)
+    for (pages <- Iterator.continually(reader.readNextRowGroup()).takeWhile(_ != null)) {
+      val records = columns.getRecordReader(pages, materializer)
+      for (_ <- 0 until Math.toIntExact(pages.getRowCount)) consume(records.read())
+    }
+  }
+
+  private def open(file: InputFile): ParquetFileReader = ParquetFileReader.open(
+    file,
+    ParquetReadOptions.builder(new PlainParquetConfiguration).usePageChecksumVerification().build())
+
+  private final class Builder(file: OutputFile)
+      extends ParquetWriter.Builder[Record, Builder](file) {
+    override protected def self(): Builder = this
+    override protected def getWriteSupport(conf: Configuration): WriteSupport[Record] = new Support
+  }
+
+  private final class Support extends WriteSupport[Record] {
+    private val names = Schema.getFields.asScala.map(_.getName).toArray
+    private var out: RecordConsumer = _
+
+    override def init(conf: Configuration): WriteSupport.WriteContext =
+      new WriteSupport.WriteContext(Schema, Collections.emptyMap[String, String])
+
+    override def prepareForWrite(consumer: RecordConsumer): Unit = out = consumer
+
+    override def write(record: Record): Unit = {
+      out.startMessage()
+      field(0)(out.addLong(record.model))
+      field(1)(out.addBinary(record.column))
+      field(2)(out.addInteger(record.level))
+      record.key match {
+        case long: Long => field(3)(out.addLong(long))
+        case bytes: Array[Byte] => field(4)(out.addBinary(Binary.fromConstantByteArray(bytes)))
+        case _ => ()
+      }
+      field(5)(out.addBoolean(record.seen))
+      field(6)(add(record.statistics))
+      field(7)(add(record.values))
+      out.endMessage()
+    }
+
+    private def add(doubles: Doubles): Unit =
+      for (i <- 0 until doubles.length) out.addDouble(doubles.array(doubles.start + i))
+
+    private def field(index: Int)(add: => Unit): Unit = {
+      out.startField(names(index), index)
+      add
+      out.endField(names(index), index)
+    }
+  }
+
+  private final class Materializer(schema: MessageType) extends RecordMaterializer[Record] {
+    private val record = new Record
+
+    override def getCurrentRecord: Record = record
+
+    override val getRootConverter: GroupConverter =
+      new Group(schema.getFields.asScala.map(field => converter(field, field.getName)).toArray) {
+        override def start(): Unit = {
+          record.key = null
+          record.statistics.length = 0
+          record.values.length = 0
+        }
+      }
+
+    /** Other writers wrap a list's elements in groups, which carry nothing. */
+    private def converter(field: Type, name: String): Converter =
+      if (!field.isPrimitive)
+        new Group(field.asGroupType.getFields.asScala.map(converter(_, name)).toArray)
+      else
+        new PrimitiveConverter {
+          private val doubles = if (name == "values") record.values else record.statistics
+          private val isKey = name.endsWith("_key")
+
+          override def addLong(value: Long): Unit =
+            if (isKey) record.key = value else record.model = value
+          override def addBinary(value: Binary): Unit =
+            if (isKey) record.key = value.getBytes else record.column = value
+          override def addInt(value: Int): Unit = record.level = value
+          override def addBoolean(value: Boolean): Unit = record.seen = value
+          override def addDouble(value: Double): Unit = doubles.append(value)
+        }
+  }
+
+  private class Group(children: Array[Converter]) extends GroupConverter {
+    override def getConverter(index: Int): Converter = children(index)
+    override def start(): Unit = ()
+    override def end(): Unit = ()
+  }
+}

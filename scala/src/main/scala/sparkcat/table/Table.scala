@@ -1,0 +1,115 @@
+package sparkcat.table
+
+import java.util.Arrays
+
+/** Statistics by key: for each id, `folds` cells of `cellWidth` doubles. */
+private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val folds: Int)
+    extends Serializable {
+  val stride: Int = cellWidth * folds
+  private var numbers = Array.emptyDoubleArray
+
+  def size: Int = index.size
+  def stats: Array[Double] = numbers
+  def allocatedBytes: Long = index.allocatedBytes + 8L * numbers.length
+
+  /** Makes room for the statistics of `keys` keys. */
+  def reserve(keys: Int): Table = {
+    val needed = Math.multiplyExact(keys, stride)
+    if (needed > numbers.length)
+      numbers = Arrays.copyOf(numbers, math.max(needed, numbers.length + numbers.length / 2))
+    this
+  }
+
+  def weight(id: Int): Double = {
+    var sum = 0.0
+    var at = id * stride
+    while (at < (id + 1) * stride) {
+      sum += numbers(at)
+      at += cellWidth
+    }
+    sum
+  }
+
+  /** The cell of all folds together. */
+  def pooled(id: Int, statistic: Statistic): Array[Double] = {
+    val cell = new Array[Double](cellWidth)
+    for (fold <- 0 until folds) statistic.merge(cell, 0, numbers, id * stride + fold * cellWidth)
+    cell
+  }
+
+  /** A table of just these keys. */
+  def select(ids: Array[Int]): Table = {
+    val keys = KeyIndex(index.isInstanceOf[LongIndex], ids.length)
+    val selected = new Table(keys, cellWidth, folds).reserve(ids.length)
+    val inserter = keys.inserter
+    for (i <- ids.indices)
+      System.arraycopy(
+        numbers,
+        ids(i) * stride,
+        selected.stats,
+        index.emit(ids(i), inserter) * stride,
+        stride)
+    selected
+  }
+
+  /** Sorts ids by their keys' values, after their weights (heaviest first) if `byWeight`. */
+  def sorted(ids: Array[Int], byWeight: Boolean): Array[Int] = {
+    val boxed = ids.map(Int.box)
+    Arrays.parallelSort(
+      boxed,
+      (left: Integer, right: Integer) => {
+        val heavier = if (byWeight) java.lang.Double.compare(weight(right), weight(left)) else 0
+        if (heavier != 0) heavier else index.compare(left, right)
+      }
+    )
+    boxed.map(_.intValue)
+  }
+}
+
+private[sparkcat] object Table {
+
+  /** A table whose one key, null, has these statistics. */
+  def single(stats: Array[Double], folds: Int = 1): Table = {
+    val table = new Table(KeyIndex(isLong = true), stats.length / folds, folds).reserve(1)
+    table.index.inserter.ofNull()
+    stats.copyToArray(table.stats)
+    table
+  }
+}
+
+/**
+ * Which keys of a table are kept. One without weight never is. `pinned` keys, the leaves of a tree,
+ * stay in the table although the limits drop them, as their ancestors are summed from them.
+ */
+private[sparkcat] final case class Limits(
+    minCount: Long = 0,
+    maxCategories: Int = Int.MaxValue,
+    pinned: Option[KeyIndex] = None) {
+
+  def passing(table: Table): Array[Int] = {
+    val ids = new Array[Int](table.size)
+    var count = 0
+    var id = 0
+    while (id < table.size) {
+      ids(count) = id
+      if (allows(table.weight(id))) count += 1
+      id += 1
+    }
+    val frequent = Arrays.copyOf(ids, count)
+    if (count <= maxCategories) frequent
+    else {
+      val weights = frequent.map(table.weight)
+      Arrays.sort(weights)
+      val (above, rest) = frequent.partition(table.weight(_) > weights(count - maxCategories))
+      val tied = rest.filter(table.weight(_) == weights(count - maxCategories))
+      above ++ table.sorted(tied, byWeight = false).take(maxCategories - above.length)
+    }
+  }
+
+  def allows(weight: Double): Boolean = weight > 0 && weight >= minCount
+
+  def stored(table: Table): Array[Int] = pinned.fold(passing(table)) { leaves =>
+    val finder = table.index.finder
+    (passing(table) ++ Array.tabulate(leaves.size)(leaves.emit(_, finder)).filter(_ >= 0)).distinct
+  }
+}

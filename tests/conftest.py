@@ -1,0 +1,28 @@
+"""One suite, run on a classic session and against a real Connect server."""
+
+import pytest
+
+from sessions import MODES, connect_server, session
+
+
+def pytest_addoption(parser):
+    parser.addoption("--mode", choices=MODES, action="append", help="default: both")
+    parser.addoption("--server-home", help="the Spark that serves Connect (default: pyspark's)")
+
+
+def pytest_generate_tests(metafunc):
+    if "mode" in metafunc.fixturenames:
+        modes = metafunc.config.getoption("mode") or MODES
+        metafunc.parametrize("mode", modes, scope="session")
+
+
+@pytest.fixture(scope="session")
+def server(pytestconfig, tmp_path_factory):
+    with connect_server(tmp_path_factory.mktemp("server"), pytestconfig.getoption("server_home")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def spark(mode, request):
+    with session(request.getfixturevalue("server") if mode == "connect" else None) as started:
+        yield started
