@@ -8,6 +8,8 @@ scalaVersion := "2.13.16"
 sourceDirectory := baseDirectory.value / "scala" / "src"
 
 scalacOptions ++= Seq("-release:17", "-deprecation", "-feature", "-Xlint", "-Werror")
+// A forwarder would hide the return type of a trait's setter from Java.
+scalacOptions += "-Xmixin-force-forwarders:false"
 javacOptions ++= Seq("--release", "17")
 Compile / packageDoc / publishArtifact := false
 

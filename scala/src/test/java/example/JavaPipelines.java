@@ -1,0 +1,42 @@
+package example;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+import org.apache.spark.ml.Pipeline;
+import org.apache.spark.ml.PipelineModel;
+import org.apache.spark.ml.PipelineStage;
+import org.apache.spark.ml.classification.DecisionTreeClassifier;
+import org.apache.spark.ml.feature.StringIndexer;
+import org.apache.spark.ml.feature.VectorAssembler;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+import sparkcat.*;
+
+/** Uses every stage as a Java program would: with no cast, and from another package. */
+public final class JavaPipelines {
+  private JavaPipelines() {}
+
+  public static PipelineModel fit(Dataset<Row> train, boolean indexed) {
+    PipelineStage[] stages = {
+      new StringIndexer().setInputCol("key").setOutputCol("index"),
+      new FrequencyEncoder().setInputCol(indexed ? "index" : "key").setOutputCol("f").setNormalize(false),
+      new MeanEncoder().setInputCol("key").setOutputCol("m").setHierarchy(Map.of("key", List.of("group"))),
+      new OrdinalEncoder().setInputCol("group").setCategories(Map.of("group", List.of(1, 0))).setOutputCol("o"),
+      new ColumnScaler().setInputCol("x").setOutputCol("x").setMethod("minmax"),
+      new HashingEncoder().setInputCols(new String[] {"key"}).setOutputCol("h").setNumFeatures(4),
+      new VectorAssembler().setInputCols(new String[] {"f", "m", "o", "x", "h"}).setOutputCol("features"),
+      new DecisionTreeClassifier()
+    };
+    return new Pipeline().setStages(stages).fit(train);
+  }
+
+  public static Dataset<Row> throughDisk(Dataset<Row> train, String path) throws IOException {
+    MeanEncoderModel model = new MeanEncoder().setInputCol("key").setOutputCol("m").fit(train);
+    model.setSmoothing(3).write().overwrite().save(path);
+    MeanEncoderModel loaded = MeanEncoderModel.load(path);
+    return Training.transformTraining(loaded.setHandleInvalid("error"), train);
+  }
+}
