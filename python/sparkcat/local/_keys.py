@@ -1,0 +1,113 @@
+"""The key of an input: one value, or the parts of a struct or combination joined into bytes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparkcat.local._columns import Column, distinct, field, field_names
+from sparkcat.local._matching import (
+    Binary,
+    FixedPoint,
+    Flag,
+    Floating,
+    Key,
+    Matcher,
+    OnlyNull,
+    Text,
+    Whole,
+)
+from sparkcat.local._times import Day, Instant, WallClock
+
+_WHOLE_BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
+_MATCHERS: dict[str, type[Matcher]] = {
+    "void": OnlyNull,
+    "string": Text,
+    "binary": Binary,
+    "boolean": Flag,
+    "float": Floating,
+    "double": Floating,
+    "decimal": FixedPoint,
+    "date": Day,
+    "timestamp_ntz": WallClock,
+}
+
+
+class Struct(Matcher):
+    """Its own part of a key says whether it is null. The parts of its fields follow."""
+
+    def __init__(self, column: str, fields: list[dict[str, Any]], time_zone: str) -> None:
+        names = [member["name"] for member in fields]
+        super().__init__(column, f"struct<{', '.join(names)}>")
+        self.remedy = "a struct or dict of just those fields"
+        self.folded_names = sorted(name.lower() for name in names)
+        self.fields = {
+            name: matcher(f"{column}.{name}", member["type"], time_zone)
+            for name, member in zip(names, fields, strict=True)
+        }
+
+    def of_other(self, value: Any) -> Key:
+        if sorted(str(name).lower() for name in field_names(value) or ()) != self.folded_names:
+            self.refuse(value)
+        return 1
+
+    def presence(self, column: Column) -> Column:
+        if isinstance(column, list) or not pa.types.is_struct(column.type):
+            return [None if key is None else True for key in self.keys(column)]
+        if column.null_count < len(column):
+            self.key(dict.fromkeys(member.name for member in column.type))
+        return pc.if_else(column.is_valid(), True, None)
+
+
+_PRESENCE = Flag("", "boolean")
+
+
+def matcher(column: str, fitted: Any, time_zone: str) -> Matcher:
+    """``fitted`` is a type in Spark's JSON."""
+    if isinstance(fitted, dict):
+        return Struct(column, fitted["fields"], time_zone)
+    if fitted in _WHOLE_BITS:
+        return Whole(column, fitted, _WHOLE_BITS[fitted])
+    if fitted == "timestamp":
+        return Instant(column, fitted, time_zone)
+    return _MATCHERS[fitted.partition("(")[0]](column, fitted)
+
+
+def member_of_value(member: Matcher, value: Any) -> bytes:
+    """What one column's value adds to a composite key."""
+    if not isinstance(member, Struct):
+        return _part(member.key(value))
+    return b"".join(_part(leaf.key(column[0])) for leaf, column in _leaves(member, [value]))
+
+
+def member_of_column(member: Matcher, column: Column) -> pa.Array:
+    parts = []
+    for leaf, leaf_column in _leaves(member, column):
+        values, positions = distinct(leaf_column)
+        encoded = pa.array(list(map(_part, leaf.keys(values))), pa.large_binary())
+        parts.append(encoded.take(positions))
+    return joined(parts)
+
+
+def joined(parts: list[pa.Array]) -> pa.Array:
+    if len(parts) == 1:
+        return parts[0]
+    return pc.binary_join_element_wise(*parts, pa.scalar(b"", pa.large_binary()))
+
+
+def _leaves(member: Matcher, column: Column) -> Iterator[tuple[Matcher, Column]]:
+    if not isinstance(member, Struct):
+        yield member, column
+        return
+    yield _PRESENCE, member.presence(column)
+    for name, child in member.fields.items():
+        yield from _leaves(child, field(column, name, child.column))
+
+
+def _part(key: Key) -> bytes:
+    if isinstance(key, bytes):
+        return b"\2" + key.replace(b"\0", b"\0\xff") + b"\0\0"
+    if isinstance(key, int):
+        return b"\1" + (key + 2**63).to_bytes(8, "big")
+    return b"\0" if key is None else b"\3"

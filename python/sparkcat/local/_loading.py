@@ -1,0 +1,120 @@
+"""Walks a saved folder and builds its stages."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sparkcat._version import __version__
+from sparkcat.local._lookup import Lookup
+from sparkcat.local._model import LocalModel
+from sparkcat.local._records import files_in, read_levels
+from sparkcat.local._stages import Assembled, Encoded, Output, Scale, Scaled
+
+_FORMAT = 1
+_PIPELINES = ("org.apache.spark.ml.PipelineModel", "pyspark.ml.pipeline.PipelineModel")
+_ASSEMBLER = "org.apache.spark.ml.feature.VectorAssembler"
+_SCALER = "sparkcat.ColumnScalerModel"
+_ENCODERS = tuple(f"sparkcat.{kind}EncoderModel" for kind in ("Frequency", "Mean", "Ordinal"))
+
+
+def load(path: str | os.PathLike[str], stages: int | None = None) -> LocalModel:
+    """Loads a saved model or PipelineModel from a local folder.
+
+    ``stages=N`` takes only a pipeline's first N stages, of which a nested pipeline is one.
+    """
+    folders = _stage_folders(Path(path))
+    if stages is not None and not 1 <= stages <= len(folders):
+        raise ValueError(f"stages is {stages}, and {path} has {len(folders)}. Give 1 to that many.")
+    outputs: list[Output] = []
+    for position, folder in enumerate(folders[:stages]):
+        remedy = (
+            f"Load the stages before it with stages={position}, or score" if position else "Score"
+        )
+        outputs += _outputs(folder, f"{remedy} it with Spark.")
+    return LocalModel(outputs)
+
+
+def _stage_folders(folder: Path) -> list[Path]:
+    with _reading(folder):
+        metadata = _metadata(folder)
+        if metadata["class"] not in _PIPELINES:
+            return [folder]
+        uids = metadata["paramMap"]["stageUids"]
+        digits = len(str(len(uids)))
+        return [folder / "stages" / f"{i:0{digits}}_{uid}" for i, uid in enumerate(uids)]
+
+
+def _outputs(folder: Path, remedy: str) -> list[Output]:
+    with _reading(folder):
+        metadata = _metadata(folder)
+        saved_class = metadata["class"]
+        params = metadata.get("defaultParamMap", {}) | metadata["paramMap"]
+        if saved_class == _ASSEMBLER:
+            return [Assembled(params["outputCol"], params["inputCols"], params["handleInvalid"])]
+        if saved_class == _SCALER:
+            return _scaled(folder, _model(metadata))
+        if saved_class in _ENCODERS:
+            return _encoded(folder, _model(metadata), params["handleInvalid"] == "error")
+        if saved_class not in _PIPELINES:
+            raise ValueError(
+                f"it is a {saved_class}, and sparkcat.local serves only fitted frequency, mean and "
+                f"ordinal encoders, fitted column scalers and VectorAssembler. {remedy}"
+            )
+    return [output for stage in _stage_folders(folder) for output in _outputs(stage, remedy)]
+
+
+def _encoded(folder: Path, model: dict[str, Any], raises: bool) -> list[Output]:
+    inputs = zip(model["inputs"], model["sources"], read_levels(folder, model), strict=True)
+    lookups = [Lookup(*described, model["timeZone"], raises) for described in inputs]
+    return [
+        Encoded(output["name"], [lookups[i] for i in output["inputs"]], output["features"])
+        for output in model["outputs"]
+    ]
+
+
+def _scaled(folder: Path, model: dict[str, Any]) -> list[Output]:
+    inputs = zip(model["sources"], read_levels(folder, model), strict=True)
+    scales = [Scale(source["name"], *only.values[0].tolist()) for source, (only,) in inputs]
+    return [
+        Scaled(output["name"], [scales[i] for i in output["inputs"]], output["features"])
+        for output in model["outputs"]
+    ]
+
+
+def _model(metadata: dict[str, Any]) -> Any:
+    own = metadata["sparkcat"]
+    if own["format"] != _FORMAT:
+        raise ValueError(
+            f"it has format {own['format']}, and sparkcat {__version__} reads format {_FORMAT}. "
+            "Upgrade sparkcat to load a newer format."
+        )
+    return own["model"]
+
+
+def _metadata(folder: Path) -> Any:
+    text = b"".join(file.read_bytes() for file in files_in(folder / "metadata"))
+    if not text.strip():
+        raise ValueError(
+            "metadata/ is missing or empty. Check that the path is a local folder, and that the "
+            "save ended."
+        )
+    try:
+        return json.loads(text)
+    except ValueError as cause:
+        raise ValueError("metadata/ is not valid JSON. Save or copy the model again.") from cause
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as cause:
+        raise ValueError(f"Cannot load {folder}: {cause}") from cause
+    except (LookupError, TypeError) as cause:
+        raise ValueError(
+            f"Cannot load {folder}: metadata/ lacks an entry or has a wrong one ({cause!r}). "
+            "Save or copy the model again."
+        ) from cause

@@ -1,0 +1,122 @@
+"""The saved values of one input of an encoder, and which of them a category gets."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+import pyarrow as pa
+
+from sparkcat.local._columns import (
+    Column,
+    Doubles,
+    Positions,
+    distinct,
+    shown,
+    split,
+    value_in,
+    values_of,
+)
+from sparkcat.local._index import ABSENT, Index
+from sparkcat.local._keys import Struct, joined, matcher, member_of_column, member_of_value
+from sparkcat.local._records import Level, require_intact
+from sparkcat.local._tables import Batch
+
+
+class Lookup:
+    """``values`` has a row for each key of each level, and the fallback last, at ``ABSENT``."""
+
+    def __init__(
+        self,
+        described: dict[str, Any],
+        source: dict[str, Any],
+        levels: list[Level],
+        time_zone: str,
+        raises: bool,
+    ) -> None:
+        self._name: str = source["name"]
+        self._raises = raises
+        self._members = [
+            matcher(name, fitted, time_zone) for name, fitted in _members(described, source)
+        ]
+        self._is_composite = described["combined"] or isinstance(self._members[0], Struct)
+        has_long_keys = not self._is_composite and self._members[0].has_long_keys
+
+        indexes: list[Index] = []
+        values: list[Doubles] = []
+        for level in levels[-1:] if raises else levels:
+            keys, own = level.long_keys if has_long_keys else level.bytes_keys, level.values
+            if raises and not level.seen.all():
+                keys, own = keys.filter(pa.array(level.seen)), own[level.seen]
+            indexes.append(Index(keys, first=sum(map(len, values))))
+            values.append(own)
+            require_intact(
+                len(indexes[-1].rows) == len(keys), f"a category of '{self._name}' is there twice"
+            )
+        *self._ancestors, self._leaves = indexes
+        fallback = np.array([[float(value) for value in described["fallback"]]])
+        self.values: Doubles = np.concatenate([*values, fallback])
+
+    def position_of_row(self, row: dict[str, Any]) -> int:
+        if self._is_composite:
+            parts = [member_of_value(part, value_in(row, part.column)) for part in self._members]
+            found = self._leaves.rows.get(b"".join(parts), ABSENT)
+            depth = len(self._ancestors)
+            while found == ABSENT and depth:
+                found = self._ancestors[depth - 1].rows.get(b"".join(parts[:depth]), ABSENT)
+                depth -= 1
+        else:
+            found = self._leaves.rows.get(self._members[0].key(value_in(row, self._name)), ABSENT)
+        if found == ABSENT and self._raises:
+            self._refuse([value_in(row, member.column) for member in self._members])
+        return found
+
+    def of_batch(self, batch: Batch) -> Doubles:
+        columns = [batch.column(member.column) for member in self._members]
+        found = self._find_composite(columns) if self._is_composite else self._find(columns[0])
+        if self._raises and found.min(initial=0) == ABSENT:
+            first = int(found.argmin())
+            self._refuse([values_of(column[first : first + 1])[0] for column in columns])
+        return self.values.take(found, axis=0)
+
+    def _find(self, column: Column) -> Positions:
+        only = self._members[0]
+        if (keys := only.direct_keys(column)) is not None:
+            return self._leaves.find(keys)
+        used, positions = distinct(column)
+        if (keys := only.direct_keys(used)) is not None:
+            return self._leaves.find(keys).take(positions)
+        return self._leaves.find_each(only.keys(used)).take(positions)
+
+    def _find_composite(self, columns: list[Column]) -> Positions:
+        parts = list(map(member_of_column, self._members, columns))
+        found = self._leaves.find(joined(parts)).copy()
+        for depth in range(len(self._ancestors), 0, -1):
+            absent = np.flatnonzero(found == ABSENT)
+            prefixes = joined([part.take(absent) for part in parts[:depth]])
+            found[absent] = self._ancestors[depth - 1].find(prefixes)
+        return found
+
+    def _refuse(self, values: list[Any]) -> NoReturn:
+        text = ", ".join(map(shown, values))
+        raise ValueError(
+            f"Column '{self._name}' has the value '{f'({text})' if len(values) > 1 else text}', "
+            "which was not seen in fit. To encode unseen categories, set handleInvalid to 'keep' "
+            "on the model in Spark and save it again."
+        )
+
+
+def _members(described: dict[str, Any], source: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The present name and the fitted type of each column that is part of the key."""
+    name = source["name"]
+    if not described["combined"]:
+        return [(name, described["type"])]
+    fields = described["type"]["fields"]
+    # Below ancestors, a plain column is the last member itself, even if named like a combination.
+    is_plain = fields[-1]["name"] == described["column"] or name[0] + name[-1] != "()"
+    own = [name] if is_plain else [part.strip() for part in split(name[1:-1], ",")]
+    names = [*source["ancestors"], *own]
+    if len(names) != len(fields):
+        raise ValueError(
+            f"its input '{name}' has {len(names)} parts, and had {len(fields)} in fit. "
+            "Set the input as it was, and save the model again."
+        )
+    return [(member, fitted["type"]) for member, fitted in zip(names, fields, strict=True)]
