@@ -16,9 +16,21 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("mode", modes, scope="session")
 
 
+def pytest_collection_modifyitems(config, items):
+    def can_run(item):
+        modes = config.getoption("mode") or MODES
+        if "mode" in item.fixturenames:
+            modes = [item.callspec.params["mode"]]
+        return "classic" in modes or not item.get_closest_marker("classic")
+
+    items[:] = filter(can_run, items)
+
+
 @pytest.fixture(scope="session")
 def server(pytestconfig, tmp_path_factory):
-    with connect_server(tmp_path_factory.mktemp("server"), pytestconfig.getoption("server_home")) as url:
+    with connect_server(
+        tmp_path_factory.mktemp("server"), pytestconfig.getoption("server_home")
+    ) as url:
         yield url
 
 

@@ -284,7 +284,7 @@ NUMERALS = ["8", " +8.0 ", "0.8e1", "008", "0.1", "-.10", "7.038531e-26", "NA", 
 OTHER_TYPES = {
     "text": pa.array([*NUMERALS, "Infinity", "9007199254740993", "9" * 37, "1e999", "٨", None]),
     "long": pa.array([8, 0, -128, 2**24 + 2, 2**53, 2**53 + 1, 2**63 - 1, None]),
-    "double": pa.array([8.0, -0.0, 127.0, 2.0**53, math.nan, math.inf, -math.inf, None]),
+    "double": pa.array([8.0, -0.0, 127.0, 2.0**53 - 1, math.nan, math.inf, -math.inf, None]),
     "float": pa.array([8.0, -128.0, math.nan, -math.inf, None], pa.float32()),
     "decimal": pa.array([Decimal(8), Decimal(2**53 + 1), Decimal(0), None], pa.decimal128(30, 3)),
 }
@@ -343,7 +343,7 @@ def test_values_as_a_service_meets_them(encoder_of):
 
 def test_ambiguous_values_are_refused(encoder_of):
     ambiguous = [
-        ("long", 2.0**53 + 2),
+        ("long", float(2**53 + 1)),
         ("int", np.float32(2**24 + 2)),
         ("int", True),
         ("text", 8),

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from jgo.maven import MavenContext
 
-ROOT = Path(__file__).resolve().parent.parent
 LAUNCHER_VERSION = "1.12.11"
 LAUNCHER_SHA256 = "b4c0c55d68f11b1510d884641cb1b1456191dac40ddc958bf86c825adc344e16"
 
@@ -22,4 +21,4 @@ def launcher() -> Path:
 
 if __name__ == "__main__":
     command = ["java", "-Xmx2g", "-Xss4m", "-jar", str(launcher()), *sys.argv[1:]]
-    sys.exit(subprocess.call(command, cwd=ROOT))
+    sys.exit(subprocess.call(command))

@@ -38,6 +38,8 @@ def jar_path() -> str:
 
 def __getattr__(name: str) -> Any:
     """Imports the stages on first use, so that ``sparkcat.local`` needs no pyspark."""
+    if name == "local":
+        return import_module("sparkcat.local")
     if name in __all__:
         for module in _STAGE_MODULES:
             found = getattr(import_module(f"sparkcat.{module}"), name, None)

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -114,7 +115,9 @@ def _attach_before_jvm_loads() -> None:
     load = JavaMLReader.load
 
     def load_with_jar(self: Any, path: str) -> Any:
-        attach()
+        # What is loaded may have no stage of ours, and must then load whatever our troubles.
+        with suppress(RuntimeError):
+            attach()
         return load(self, path)
 
     JavaMLReader.load = load_with_jar  # type: ignore[method-assign]

@@ -146,8 +146,8 @@ class Number(Matcher):
     def of_exact(self, value: int | Decimal) -> Key:
         raise NotImplementedError
 
-    def of_floating(self, value: float | np.float32, exact_up_to: int) -> Key:
-        """Past ``exact_up_to``, neighbouring whole numbers have the same floating-point value."""
+    def of_floating(self, value: float | np.float32, exact_below: int) -> Key:
+        """From ``exact_below`` on, neighbouring whole numbers share a floating-point value."""
         raise NotImplementedError
 
 
@@ -168,11 +168,11 @@ class Whole(Number):
         numerator, denominator = value.as_integer_ratio()
         return self.of_whole(numerator) if denominator == 1 else UNMATCHED
 
-    def of_floating(self, value: float | np.float32, exact_up_to: int) -> Key:
+    def of_floating(self, value: float | np.float32, exact_below: int) -> Key:
         number = float(value)
         if not number.is_integer() or abs(number) > self.range:
             return UNMATCHED
-        return int(number) if abs(number) <= exact_up_to else self.refuse(value)
+        return int(number) if abs(number) < exact_below else self.refuse(value)
 
 
 class Floating(Number):
@@ -190,7 +190,7 @@ class Floating(Number):
         number = float(Decimal(value))
         return _ordered_bits(number) if number == value else UNMATCHED
 
-    def of_floating(self, value: float | np.float32, exact_up_to: int) -> Key:
+    def of_floating(self, value: float | np.float32, exact_below: int) -> Key:
         number = float(value)
         # Python has no float32: one arrives as the double that equals it.
         same_type = _single(number) == number if self.is_single else isinstance(value, float)
@@ -217,11 +217,11 @@ class FixedPoint(Number):
         key: Key = unscaled if self.has_long_keys else (unscaled + 2**127).to_bytes(16, "big")
         return key
 
-    def of_floating(self, value: float | np.float32, exact_up_to: int) -> Key:
+    def of_floating(self, value: float | np.float32, exact_below: int) -> Key:
         number = float(value)
         if math.isinf(number) or not number.is_integer() and self.scale == 0:
             return UNMATCHED
-        if not number.is_integer() or abs(number) > exact_up_to:
+        if not number.is_integer() or abs(number) >= exact_below:
             self.refuse(value)
         return self.of_exact(int(number))
 

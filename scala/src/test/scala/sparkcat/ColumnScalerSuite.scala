@@ -6,8 +6,11 @@ import org.apache.spark.sql.Row
 
 class ColumnScalerSuite extends StageSuite {
   def variants = Map(
-    "pairs" -> (() => new ColumnScaler().setInputCols(Array("x", "id")).setOutputCols(Array("out", "out2"))),
-    "vector" -> (() => new ColumnScaler().setInputCols(Array("x", "group")).setOutputCol("out").setMethod("minmax")))
+    "pairs" -> (() =>
+      new ColumnScaler().setInputCols(Array("x", "id")).setOutputCols(Array("out", "out2"))),
+    "vector" -> (() =>
+      new ColumnScaler().setInputCols(Array("x", "group")).setOutputCol("out").setMethod("minmax"))
+  )
 
   private def scaler = new ColumnScaler().setInputCol("x").setOutputCol("out")
   private def numbers(values: Any*) = frame("x double", values: _*)
@@ -19,29 +22,56 @@ class ColumnScalerSuite extends StageSuite {
 
   test("no spread gives 0, and null and NaN pass through") {
     val batch = numbers(5.0, 7.0, null, Double.NaN)
-    for (method <- Seq("standard", "minmax"); train <- Seq(numbers(5.0, 5.0, 5.0), numbers(0.1, null, Double.NaN))) {
+    for (
+      method <- Seq("standard", "minmax");
+      train <- Seq(numbers(5.0, 5.0, 5.0), numbers(0.1, null, Double.NaN))
+    ) {
       val model = scaler.setMethod(method).fit(train)
-      model.transform(batch).select("out").collect().toSeq shouldBe Seq(Row(0.0), Row(0.0), Row(null), Row(Double.NaN))
-      values(model.clear(model.inputCol).setInputCols(Array("x")).transform(batch)).map(_.toString) shouldBe Seq("0.0", "0.0", "NaN", "NaN")
+      model.transform(batch).select("out").collect().toSeq shouldBe Seq(
+        Row(0.0),
+        Row(0.0),
+        Row(null),
+        Row(Double.NaN))
+      values(model.clear(model.inputCol).setInputCols(Array("x")).transform(batch))
+        .map(_.toString) shouldBe Seq("0.0", "0.0", "NaN", "NaN")
     }
   }
 
   test("it equals Spark's scalers, in one job") {
     val inputs = Array("a", "b", "c", "d")
-    val rows = parquet(spark.range(0, 5000, 1, 3).selectExpr(
-      "1e6 + randn(1) as a", "cast(rand(2) * 99 as int) as b", "cast(randn(3) as decimal(9, 4)) as c", "cast(exp(randn(4)) as float) as d"))
+    val rows = parquet(
+      spark
+        .range(0, 5000, 1, 3)
+        .selectExpr(
+          "1e6 + randn(1) as a",
+          "cast(rand(2) * 99 as int) as b",
+          "cast(randn(3) as decimal(9, 4)) as c",
+          "cast(exp(randn(4)) as float) as d"))
     val ours = new ColumnScaler().setInputCols(inputs).setOutputCol("out")
     jobsOf(ours.fit(rows)) shouldBe 1
     val model = ours.fit(rows)
     def theirs(stage: org.apache.spark.ml.PipelineStage) = values(
-      new Pipeline().setStages(Array(new VectorAssembler().setInputCols(inputs).setOutputCol("v"), stage)).fit(rows).transform(rows))
+      new Pipeline()
+        .setStages(Array(new VectorAssembler().setInputCols(inputs).setOutputCol("v"), stage))
+        .fit(rows)
+        .transform(rows))
     for (mean <- Seq(true, false); std <- Seq(true, false))
       assertNear(
         values(model.setWithMean(mean).setWithStd(std).transform(rows)),
-        theirs(new StandardScaler().setInputCol("v").setOutputCol("out").setWithMean(mean).setWithStd(std)),
-        if (mean) 1e-7 else 1e-3)
-    assertNear(values(model.setMethod("minmax").transform(rows)), theirs(new MinMaxScaler().setInputCol("v").setOutputCol("out")), 1e-9)
-    values(scaler.setMethod("minmax").fit(numbers(0.0, 2.0)).transform(numbers(6.0))) shouldBe Seq(3)
+        theirs(
+          new StandardScaler()
+            .setInputCol("v")
+            .setOutputCol("out")
+            .setWithMean(mean)
+            .setWithStd(std)),
+        if (mean) 1e-7 else 1e-3
+      )
+    assertNear(
+      values(model.setMethod("minmax").transform(rows)),
+      theirs(new MinMaxScaler().setInputCol("v").setOutputCol("out")),
+      1e-9)
+    values(scaler.setMethod("minmax").fit(numbers(0.0, 2.0)).transform(numbers(6.0))) shouldBe Seq(
+      3)
   }
 
   test("an output may replace its own input, in place, and no other column") {
@@ -49,7 +79,8 @@ class ColumnScalerSuite extends StageSuite {
     val model = scaler.setOutputCol("x").setMethod("minmax").fit(rows)
     model.transform(rows).collect().toSeq shouldBe Seq(Row(0.0, 5), Row(1.0, 6))
     model.transformSchema(rows.schema) shouldBe model.transform(rows).schema
-    assertFails("'y'", "already exists")(new ColumnScaler().setInputCols(Array("x", "y")).setOutputCols(Array("y", "x")).fit(rows))
+    assertFails("'y'", "already exists")(
+      new ColumnScaler().setInputCols(Array("x", "y")).setOutputCols(Array("y", "x")).fit(rows))
   }
 
   test("a column that cannot be scaled is refused") {

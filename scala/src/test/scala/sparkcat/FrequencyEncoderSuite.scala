@@ -10,12 +10,17 @@ import org.apache.spark.sql.{DataFrame, Row}
 
 class FrequencyEncoderSuite extends StageSuite {
   def variants = Map(
-    "pairs" -> (() => new FrequencyEncoder().setInputCols(Array("key", "x")).setOutputCols(Array("out", "out2"))),
-    "vector" -> (() => new FrequencyEncoder().setInputCols(Array("key", "(key, group)")).setOutputCol("out")))
+    "pairs" -> (() =>
+      new FrequencyEncoder().setInputCols(Array("key", "x")).setOutputCols(Array("out", "out2"))),
+    "vector" -> (() =>
+      new FrequencyEncoder().setInputCols(Array("key", "(key, group)")).setOutputCol("out"))
+  )
 
-  private def encoder(input: String = "k") = new FrequencyEncoder().setInputCol(input).setOutputCol("out")
+  private def encoder(input: String = "k") =
+    new FrequencyEncoder().setInputCol(input).setOutputCol("out")
   private def counter(input: String = "k") = encoder(input).setNormalize(false)
-  private def counts(train: DataFrame, input: String = "k") = values(counter(input).fit(train).transform(train))
+  private def counts(train: DataFrame, input: String = "k") = values(
+    counter(input).fit(train).transform(train))
   private def keys(values: Any*) = frame("k string", values: _*)
 
   test("shares are of the training rows, and normalize changes at once but not in the past") {
@@ -29,7 +34,9 @@ class FrequencyEncoderSuite extends StageSuite {
     val model = encoder().fit(keys("a", "a", null))
     assertFails("'k'", "'z'", "handleInvalid")(model.transform(keys("z")).collect())
     assertFails("'k'", "null")(encoder().fit(keys("a")).transform(keys(Row(null))).collect())
-    assertNear(values(model.setHandleInvalid("keep").transform(keys("a", null, "z"))), Seq(2.0 / 3, 1.0 / 3, 0))
+    assertNear(
+      values(model.setHandleInvalid("keep").transform(keys("a", null, "z"))),
+      Seq(2.0 / 3, 1.0 / 3, 0))
   }
 
   test("keys are exact") {
@@ -39,21 +46,43 @@ class FrequencyEncoderSuite extends StageSuite {
     counts(frame("k long", Long.MinValue, Long.MaxValue, Long.MaxValue)) shouldBe Seq(1, 2, 2)
     counts(keys("null", null, "")) shouldBe Seq(1, 1, 1)
     counts(frame("k void", null, null)) shouldBe Seq(2, 2)
-    val pairs = frame("a string, b string", ("a_b", "c"), ("a", "b_c"), (null, "x"), ("null", "x"), ("\u0000", ""), ("", "\u0000"))
+    val pairs = frame(
+      "a string, b string",
+      ("a_b", "c"),
+      ("a", "b_c"),
+      (null, "x"),
+      ("null", "x"),
+      ("\u0000", ""),
+      ("", "\u0000"))
     counts(pairs, "(a, b)") shouldBe Seq.fill(6)(1)
-    counts(frame("k struct<a:int>", Row(null), Row(Row(null)), Row(Row(null)))) shouldBe Seq(1, 2, 2)
+    counts(frame("k struct<a:int>", Row(null), Row(Row(null)), Row(Row(null)))) shouldBe Seq(
+      1,
+      2,
+      2)
   }
 
   test("odd names and nested fields work, before and after a save") {
     val odd = "*/ \"a\" \\u000a `${b}` (c, d)"
-    val train = frame("w int, s struct<c:string>, o int", (1, Row("x"), 5), (1, Row("y"), 5), (2, null, 5))
-      .toDF("sepal.width", "s", odd)
+    val train =
+      frame("w int, s struct<c:string>, o int", (1, Row("x"), 5), (1, Row("y"), 5), (2, null, 5))
+        .toDF("sepal.width", "s", odd)
     val inputs = Array("sepal.width", "S.c", odd, "(`sepal.width`, s.c)")
-    val model = new FrequencyEncoder().setInputCols(inputs).setOutputCol("o.ut").setNormalize(false).fit(train)
+    val model = new FrequencyEncoder()
+      .setInputCols(inputs)
+      .setOutputCol("o.ut")
+      .setNormalize(false)
+      .fit(train)
     for (stage <- Seq(model, reloaded(model, FrequencyEncoderModel))) {
       val scored = values(stage.transform(parquet(train)), "o.ut")
-      scored.grouped(4).toSeq.sortBy(-_.head) shouldBe Seq(Seq(2, 1, 3, 1), Seq(2, 1, 3, 1), Seq(1, 1, 3, 1))
-      AttributeGroup.fromStructField(stage.transform(train).schema.last).attributes.get.map(_.name.get) shouldBe inputs
+      scored.grouped(4).toSeq.sortBy(-_.head) shouldBe Seq(
+        Seq(2, 1, 3, 1),
+        Seq(2, 1, 3, 1),
+        Seq(1, 1, 3, 1))
+      AttributeGroup
+        .fromStructField(stage.transform(train).schema.last)
+        .attributes
+        .get
+        .map(_.name.get) shouldBe inputs
     }
   }
 
@@ -62,9 +91,11 @@ class FrequencyEncoderSuite extends StageSuite {
     assertFails("'K'")(withConf("spark.sql.caseSensitive" -> "true")(encoder("K").fit(keys("a"))))
     assertFails("2 such columns")(encoder().fit(keys("a").select("k", "k")))
     assertFails("exactly one")(encoder().setInputCols(Array("k")).fit(keys("a")))
-    assertFails("1 inputCols but 2")(new FrequencyEncoder().setInputCols(Array("k")).setOutputCols(Array("a", "b")).fit(keys("a")))
+    assertFails("1 inputCols but 2")(
+      new FrequencyEncoder().setInputCols(Array("k")).setOutputCols(Array("a", "b")).fit(keys("a")))
     assertFails("'k'", "array<int>")(encoder().fit(frame("k array<int>", Seq(1))))
-    assertFails("'k'", "UTF8_LCASE")(encoder().fit(keys("a").selectExpr("collate(k, 'UTF8_LCASE') as k")))
+    assertFails("'k'", "UTF8_LCASE")(
+      encoder().fit(keys("a").selectExpr("collate(k, 'UTF8_LCASE') as k")))
     assertFails("handleInvalid", "'error', 'keep'")(encoder().setHandleInvalid("skip"))
   }
 
@@ -72,13 +103,17 @@ class FrequencyEncoderSuite extends StageSuite {
     val ints = counter().setHandleInvalid("keep").fit(frame("k int", 1545, 1545, 7))
     values(ints.transform(frame("k double", 1545.0, 7.5, 1e300))) shouldBe Seq(2, 0, 0)
     values(ints.transform(keys("1545", "NA", " 7.0", "1e999"))) shouldBe Seq(2, 0, 1, 0)
-    values(ints.transform(frame("k decimal(9,2)", BigDecimal(7), BigDecimal(7.01)))) shouldBe Seq(1, 0)
+    values(ints.transform(frame("k decimal(9,2)", BigDecimal(7), BigDecimal(7.01)))) shouldBe Seq(
+      1,
+      0)
     values(ints.transform(frame("k void", Row(null)))) shouldBe Seq(0)
     val doubles = counter().setHandleInvalid("keep").fit(frame("k double", 0.1, 2.0, 2.0))
     values(doubles.transform(keys("0.1", "2"))) shouldBe Seq(1, 2)
     values(doubles.transform(frame("k long", 2L))) shouldBe Seq(2)
     values(doubles.transform(frame("k float", 2f))) shouldBe Seq(2)
-    val exact = counter().setHandleInvalid("keep").fit(frame("k decimal(30,2)", BigDecimal(3), BigDecimal("0.10")))
+    val exact = counter()
+      .setHandleInvalid("keep")
+      .fit(frame("k decimal(30,2)", BigDecimal(3), BigDecimal("0.10")))
     values(exact.transform(keys("3", "0.1", "0.101"))) shouldBe Seq(1, 1, 0)
     val pairs = counter("(a, b)").fit(frame("a int, b string", (1, "x")))
     values(pairs.transform(frame("a string, b string", ("1.0", "x")))) shouldBe Seq(1)
@@ -86,11 +121,16 @@ class FrequencyEncoderSuite extends StageSuite {
   }
 
   test("an ambiguous change of type is refused") {
-    def scoring(train: DataFrame, batch: DataFrame) = encoder().setHandleInvalid("keep").fit(train).transform(batch).collect()
-    assertFails("'k'", "string", "int", "Read it as")(scoring(keys("008", "V57"), frame("k int", 8)))
-    assertFails("'k'", "double", "float", "0.1")(scoring(frame("k double", 0.1), frame("k float", 0.1f)))
-    assertFails("'k'", "bigint", "double")(scoring(frame("k long", 1L), frame("k double", 1e17)))
-    assertFails("'k'", "a:int", "b:int")(scoring(frame("k struct<a:int>", Row(Row(1))), frame("k struct<b:int>", Row(Row(1)))))
+    def scoring(train: DataFrame, batch: DataFrame) =
+      encoder().setHandleInvalid("keep").fit(train).transform(batch).collect()
+    assertFails("'k'", "string", "int", "Read it as")(
+      scoring(keys("008", "V57"), frame("k int", 8)))
+    assertFails("'k'", "double", "float", "0.1")(
+      scoring(frame("k double", 0.1), frame("k float", 0.1f)))
+    assertFails("'k'", "bigint", "double")(
+      scoring(frame("k long", 1L), frame("k double", ((1L << 53) + 1).toDouble)))
+    assertFails("'k'", "a:int", "b:int")(
+      scoring(frame("k struct<a:int>", Row(Row(1))), frame("k struct<b:int>", Row(Row(1)))))
   }
 
   test("a row that a join removes raises nothing") {
@@ -103,7 +143,8 @@ class FrequencyEncoderSuite extends StageSuite {
     val model = encoder().setWeightCol("w").setHandleInvalid("keep").fit(train)
     model.mapping("k").collect().toSet shouldBe Set(Row("a", 3.0, 0.75), Row("b", 1.0, 0.25))
     for (bad <- Seq[Any](null, -1.0, Double.NaN, Double.PositiveInfinity))
-      assertFails("weightCol 'w'")(encoder().setWeightCol("w").fit(frame("k string, w double", ("a", bad))))
+      assertFails("weightCol 'w'")(
+        encoder().setWeightCol("w").fit(frame("k string, w double", ("a", bad))))
     assertFails("no rows with a weight")(encoder().setWeightCol("w").fit(train.where("w = 0")))
   }
 
@@ -114,7 +155,9 @@ class FrequencyEncoderSuite extends StageSuite {
 
   test("a model's columns may be renamed, but not what shaped its counts") {
     val model = encoder().setHandleInvalid("keep").fit(keys("a", "b"))
-    values(model.setInputCol("j").setOutputCol("v").transform(frame("j string", "a")), "v") shouldBe Seq(0.5)
+    values(
+      model.setInputCol("j").setOutputCol("v").transform(frame("j string", "a")),
+      "v") shouldBe Seq(0.5)
     model.mapping("j").count() shouldBe 2
     assertFails("'k'", "not an input")(model.mapping("k"))
     assertFails("minCount", "refit")(model.setMinCount(2).transform(frame("j string", "a")))
@@ -123,17 +166,37 @@ class FrequencyEncoderSuite extends StageSuite {
 
   test("under a tuner each split learns from its training rows only") {
     val ids = spark.range(200).selectExpr("id as k", "id % 2 as label")
-    val counting = new FrequencyEncoder().setInputCols(Array("k")).setOutputCol("features").setHandleInvalid("keep")
+    val counting = new FrequencyEncoder()
+      .setInputCols(Array("k"))
+      .setOutputCol("features")
+      .setHandleInvalid("keep")
     val pipeline = new Pipeline().setStages(Array(counting, new LogisticRegression().setMaxIter(1)))
     val grid = new ParamGridBuilder().addGrid(counting.normalize, Array(false)).build()
     val auc = new BinaryClassificationEvaluator
     def known(model: Model[_]) =
-      values(model.asInstanceOf[PipelineModel].stages.head.asInstanceOf[FrequencyEncoderModel].mapping("k"), "category")
-    val folds = new CrossValidator().setEstimator(pipeline).setEstimatorParamMaps(grid).setEvaluator(auc)
-      .setNumFolds(2).setCollectSubModels(true).fit(ids)
+      values(
+        model
+          .asInstanceOf[PipelineModel]
+          .stages
+          .head
+          .asInstanceOf[FrequencyEncoderModel]
+          .mapping("k"),
+        "category")
+    val folds = new CrossValidator()
+      .setEstimator(pipeline)
+      .setEstimatorParamMaps(grid)
+      .setEvaluator(auc)
+      .setNumFolds(2)
+      .setCollectSubModels(true)
+      .fit(ids)
     folds.subModels.toSeq.flatMap(models => known(models.head)).sorted shouldBe values(ids, "k")
-    val split = new TrainValidationSplit().setEstimator(pipeline).setEstimatorParamMaps(grid).setEvaluator(auc)
-      .setTrainRatio(0.5).setCollectSubModels(true).fit(ids)
+    val split = new TrainValidationSplit()
+      .setEstimator(pipeline)
+      .setEstimatorParamMaps(grid)
+      .setEvaluator(auc)
+      .setTrainRatio(0.5)
+      .setCollectSubModels(true)
+      .fit(ids)
     known(split.subModels.head).size shouldBe 100 +- 25
     known(split.bestModel).size shouldBe 200
   }
@@ -147,6 +210,8 @@ class FrequencyEncoderSuite extends StageSuite {
       model.transformSchema(train.schema)("f") shouldBe scored.schema("f")
     }
     val inScala = new MeanEncoder().setInputCol("key").setOutputCol("m").setSmoothing(3).fit(data)
-    values(example.JavaPipelines.throughDisk(data, newPath()), "m") shouldBe values(inScala.transformTraining(data), "m")
+    values(example.JavaPipelines.throughDisk(data, newPath()), "m") shouldBe values(
+      inScala.transformTraining(data),
+      "m")
   }
 }

@@ -24,23 +24,38 @@ class InputPathsSuite extends SparkSuite {
     "cast(timestamp_micros(n * 1001) as timestamp_ntz)",
     "concat(repeat('é', cast(n % 19 as int)), n)",
     "substr(cast(n as string), 2)",
-    "unhex(hex(n * 256))")
+    "unhex(hex(n * 256))"
+  )
   private val flat = types.indices.map("c" + _) :+ "part"
 
   private def random(seed: Int): DataFrame = {
     val skewed = s"if(rand(${seed + 1}) < 0.05, null, cast(pow(3000, rand($seed)) as long)) as n"
     val columns = types.zip(flat).map { case (value, name) => s"$value as $name" }
-    spark.range(0, 12000, 1, 3).selectExpr("id", skewed)
-      .selectExpr(columns ++ Seq("nullif(concat('p', id % 3), 'p0') as part", "id", "if(n > 2, struct(n % 5, n > 9), null) as s"): _*)
+    spark
+      .range(0, 12000, 1, 3)
+      .selectExpr("id", skewed)
+      .selectExpr(
+        columns ++ Seq(
+          "nullif(concat('p', id % 3), 'p0') as part",
+          "id",
+          "if(n > 2, struct(n % 5, n > 9), null) as s"): _*)
   }
 
   private def check(rows: DataFrame, inputs: Seq[String] = flat): Unit = {
     val outputs = inputs.indices.map("out" + _)
-    val model = new FrequencyEncoder().setInputCols(inputs.toArray).setOutputCols(outputs.toArray).setNormalize(false).fit(rows)
+    val model = new FrequencyEncoder()
+      .setInputCols(inputs.toArray)
+      .setOutputCols(outputs.toArray)
+      .setNormalize(false)
+      .fit(rows)
     // Selecting outputs alone lets transform look up by dictionary id.
-    val scored = model.transform(rows).select(("id" +: outputs).map(col): _*).collect().sortBy(_.getLong(0))
+    val scored =
+      model.transform(rows).select(("id" +: outputs).map(col): _*).collect().sortBy(_.getLong(0))
     val grouped = inputs.map { input =>
-      count(lit(1)).over(Window.partitionBy(input.stripPrefix("(").stripSuffix(")").split(", ").toSeq.map(col): _*)).cast("double")
+      count(lit(1))
+        .over(Window.partitionBy(
+          input.stripPrefix("(").stripSuffix(")").split(", ").toSeq.map(col): _*))
+        .cast("double")
     }
     val expected = rows.coalesce(1).select(col("id") +: grouped: _*).collect().sortBy(_.getLong(0))
     scored.length shouldBe expected.length
@@ -56,7 +71,8 @@ class InputPathsSuite extends SparkSuite {
     Feed.dictionariesRead.sum - before
   }
 
-  private val smallGroups = Seq("parquet.block.size" -> "60000", "parquet.page.row.count.limit" -> "500")
+  private val smallGroups =
+    Seq("parquet.block.size" -> "60000", "parquet.page.row.count.limit" -> "500")
 
   test("plain rows")(check(random(1), flat ++ Seq("s", "(c13, c6, c9)")))
 
@@ -71,8 +87,13 @@ class InputPathsSuite extends SparkSuite {
   }
 
   test("Parquet pages that fall back to plain encoding, off the heap, in odd batches") {
-    val rows = parquet(random(3), "parquet.dictionary.page.size" -> "3000", "parquet.page.row.count.limit" -> "300")
-    withConf("spark.sql.columnVector.offheap.enabled" -> "true", "spark.sql.parquet.columnarReaderBatchSize" -> "1333")(check(rows))
+    val rows = parquet(
+      random(3),
+      "parquet.dictionary.page.size" -> "3000",
+      "parquet.page.row.count.limit" -> "300")
+    withConf(
+      "spark.sql.columnVector.offheap.enabled" -> "true",
+      "spark.sql.parquet.columnarReaderBatchSize" -> "1333")(check(rows))
   }
 
   test("Parquet without dictionaries") {
@@ -83,7 +104,10 @@ class InputPathsSuite extends SparkSuite {
   test("Parquet with a partition column, under a filter and a projection") {
     val path = newPath()
     random(5).write.options(smallGroups.toMap).partitionBy("part").parquet(path)
-    val rows = spark.read.parquet(path).where("id % 7 != 0 and (part is null or c3 > -45)").withColumn("c1", col("c1") + lit(1))
+    val rows = spark.read
+      .parquet(path)
+      .where("id % 7 != 0 and (part is null or c3 > -45)")
+      .withColumn("c1", col("c1") + lit(1))
     readsBatches(rows) shouldBe true
     check(rows)
   }

@@ -6,12 +6,18 @@ import org.apache.spark.sql.functions.col
 import sparkcat.internal.Cluster
 
 class LimitsSuite extends SparkSuite {
-  private def encoder = new FrequencyEncoder().setInputCol("k").setOutputCol("out").setHandleInvalid("keep")
+  private def encoder =
+    new FrequencyEncoder().setInputCol("k").setOutputCol("out").setHandleInvalid("keep")
   private lazy val train = frame("k string", "a", "a", "a", "b", "b", "c", "d", null)
 
   test("minCount drops rare categories, and totals still cover all rows") {
     val model = encoder.setMinCount(2).fit(train)
-    values(model.transform(frame("k string", "a", "b", "c", null, "z"))) shouldBe Seq(3.0 / 8, 2.0 / 8, 0, 0, 0)
+    values(model.transform(frame("k string", "a", "b", "c", null, "z"))) shouldBe Seq(
+      3.0 / 8,
+      2.0 / 8,
+      0,
+      0,
+      0)
     val empty = reloaded(encoder.setMinCount(9).fit(train), FrequencyEncoderModel)
     values(empty.transform(train)) shouldBe Seq.fill(8)(0)
     assertFails("minCount", "'keep'")(encoder.setMinCount(2).setHandleInvalid("error").fit(train))
@@ -21,17 +27,26 @@ class LimitsSuite extends SparkSuite {
     encoder.setMaxCategories(4).fit(train).mapping("k").select("category").collect().toSet shouldBe
       Set("a", "b", null, "c").map(Row(_))
     for (partitions <- Seq(1, 5)) {
-      val rows = spark.range(0, 5000, 1, partitions).selectExpr("if(id < 20, 9000 + id % 2, -id) as k")
-      values(encoder.setMaxCategories(5).fit(rows).mapping("k"), "category").sorted shouldBe Seq(-4999, -4998, -4997, 9000, 9001)
+      val rows =
+        spark.range(0, 5000, 1, partitions).selectExpr("if(id < 20, 9000 + id % 2, -id) as k")
+      values(encoder.setMaxCategories(5).fit(rows).mapping("k"), "category").sorted shouldBe Seq(
+        -4999, -4998, -4997, 9000, 9001)
     }
   }
 
   test("maxModelBytes refuses with the columns, their sizes and the remedies") {
     val rows = spark.range(20000).selectExpr("id as k", "id % 2 as label")
-    assertFails("'k' has 20000 categories", "maxModelBytes", "minCount", "HashingEncoder")(encoder.setMaxModelBytes(100000).fit(rows))
-    encoder.setMaxModelBytes(100000).setMaxCategories(100).fit(rows).mapping("k").count() shouldBe 100
+    assertFails("'k' has 20000 categories", "maxModelBytes", "minCount", "HashingEncoder")(
+      encoder.setMaxModelBytes(100000).fit(rows))
+    encoder
+      .setMaxModelBytes(100000)
+      .setMaxCategories(100)
+      .fit(rows)
+      .mapping("k")
+      .count() shouldBe 100
     // Too large for the reducers' shares, so it is fetched once its size is known.
-    values(encoder.setMaxModelBytes(800000).fit(rows).transform(rows)).distinct shouldBe Seq(1.0 / 20000)
+    values(encoder.setMaxModelBytes(800000).fit(rows).transform(rows)).distinct shouldBe Seq(
+      1.0 / 20000)
     val model = new MeanEncoder().setInputCol("k").setMaxModelBytes(1500000).fit(rows)
     assertFails("with its folds", "'k'")(model.transformTraining(rows))
   }
@@ -45,23 +60,32 @@ class LimitsSuite extends SparkSuite {
 
   test("300 columns take the jobs of one, and stay in generated code") {
     val names = (1 to 300).map("c" + _)
-    val wide = parquet(frame("k string", "a", "a", "b").coalesce(1).select(names.map(col("k").as(_)): _*))
-    val all = new FrequencyEncoder().setInputCols(names.toArray).setOutputCol("out").setNormalize(false)
+    val wide =
+      parquet(frame("k string", "a", "a", "b").coalesce(1).select(names.map(col("k").as(_)): _*))
+    val all =
+      new FrequencyEncoder().setInputCols(names.toArray).setOutputCol("out").setNormalize(false)
     jobsOf(encoder.setInputCol("c1").fit(wide)) shouldBe 1
     jobsOf(all.fit(wide)) shouldBe 1
     val model = all.fit(wide)
     values(model.transform(wide)) shouldBe Seq(2, 2, 1).flatMap(Seq.fill(300)(_))
-    values(model.clear(model.outputCol).setOutputCols(names.map("o" + _).toArray).transform(wide), "oc300") shouldBe Seq(2, 2, 1)
+    values(
+      model.clear(model.outputCol).setOutputCols(names.map("o" + _).toArray).transform(wide),
+      "oc300") shouldBe Seq(2, 2, 1)
   }
 
-  test("transform starts no job, shares one broadcast, and its plan does not grow with the categories") {
+  test(
+    "transform starts no job, shares one broadcast, and its plan does not grow with the categories") {
     def plan(size: Long) = {
       val rows = spark.range(size).toDF("k")
       val model = encoder.fit(rows)
       jobsOf(model.transform(rows)) shouldBe 0
-      model.transform(rows).sameSemantics(model.copy(org.apache.spark.ml.param.ParamMap.empty).transform(rows)) shouldBe true
+      model
+        .transform(rows)
+        .sameSemantics(
+          model.copy(org.apache.spark.ml.param.ParamMap.empty).transform(rows)) shouldBe true
       val bytes = new java.io.ByteArrayOutputStream
-      new java.io.ObjectOutputStream(bytes).writeObject(model.transform(rows).queryExecution.analyzed.expressions.last)
+      new java.io.ObjectOutputStream(bytes)
+        .writeObject(model.transform(rows).queryExecution.analyzed.expressions.last)
       bytes.size
     }
     plan(100000) shouldBe plan(10) +- 100

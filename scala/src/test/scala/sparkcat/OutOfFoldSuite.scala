@@ -14,59 +14,119 @@ import org.apache.spark.sql.{DataFrame, Encoders}
 
 class OutOfFoldSuite extends SparkSuite {
   private def encoder = new MeanEncoder().setInputCol("k").setOutputCol("out")
-  private def features(input: String = "k") = new MeanEncoder().setInputCols(Array(input)).setOutputCol("features")
+  private def features(input: String = "k") =
+    new MeanEncoder().setInputCols(Array(input)).setOutputCol("features")
   private def pipeline(stages: PipelineStage*) = new Pipeline().setStages(stages.toArray)
   private def tree = new DecisionTreeRegressor().setMaxDepth(3)
   private val auc = new BinaryClassificationEvaluator().setRawPredictionCol("prediction")
 
   private def ids(rows: Long, partitions: Int = 2, positives: Double = 0.5) =
-    spark.range(0, rows, 1, partitions).selectExpr("id as k", s"cast(pmod(xxhash64(id), 100000) < ${positives * 1e5} as double) as label")
+    spark
+      .range(0, rows, 1, partitions)
+      .selectExpr(
+        "id as k",
+        s"cast(pmod(xxhash64(id), 100000) < ${positives * 1e5} as double) as label")
 
   /** Near 1 if the tree was shown the labels, as the full-data values of unique ids give them away. */
-  private def trainingAuc(stages: Pipeline, rows: DataFrame) = auc.evaluate(stages.fit(rows).transform(rows))
+  private def trainingAuc(stages: Pipeline, rows: DataFrame) =
+    auc.evaluate(stages.fit(rows).transform(rows))
 
   /** A tree that was shown the labels has leaves near 0 and 1. */
-  private def leaked(model: PipelineModel, rows: DataFrame) = values(model.transform(rows), "prediction").max > 0.9
+  private def leaked(model: PipelineModel, rows: DataFrame) =
+    values(model.transform(rows), "prediction").max > 0.9
 
-  private def training(encoder: MeanEncoder, rows: DataFrame) = encoder.fit(rows).transformTraining(rows)
+  private def training(encoder: MeanEncoder, rows: DataFrame) =
+    encoder.fit(rows).transformTraining(rows)
 
-  private def byKey(rows: DataFrame) = rows.select("k", "out").collect().map(row => row.getLong(0) -> row.getDouble(1)).toMap
+  private def byKey(rows: DataFrame) =
+    rows.select("k", "out").collect().map(row => row.getLong(0) -> row.getDouble(1)).toMap
 
   /** Where keys are unique, a row that saw its own label has a value of 0 or 1. */
   private def assertUnleaked(out: DataFrame) = all(values(out)) shouldBe 0.5 +- 0.1
 
-  private lazy val small = frame("k string, label int, fold int", ("a", 1, 0), ("a", 1, 1), ("a", 0, 0), ("b", 0, 1), ("b", 0, 0), ("c", 1, 1))
+  private lazy val small = frame(
+    "k string, label int, fold int",
+    ("a", 1, 0),
+    ("a", 1, 1),
+    ("a", 0, 0),
+    ("b", 0, 1),
+    ("b", 0, 0),
+    ("c", 1, 1))
 
   test("given folds, each with its own prior") {
-    assertNear(values(training(encoder.setSmoothing(1).setFoldCol("fold").setHandleInvalid("error"), small)),
-      Seq(0.833333, 0.444444, 0.833333, 0.166667, 0.333333, 0.333333))
-    val rows = frame("k string, label int, fold long", ("a", 1, 0L), ("b", 0, -2L), ("c", 0, 1L), ("d", 0, -1L))
-    values(training(encoder.setSmoothing(1).setFoldCol("fold").setNumFolds(2), rows)) shouldBe Seq(0, 0, 0.5, 0.5)
+    assertNear(
+      values(training(encoder.setSmoothing(1).setFoldCol("fold").setHandleInvalid("error"), small)),
+      Seq(0.833333, 0.444444, 0.833333, 0.166667, 0.333333, 0.333333)
+    )
+    val rows = frame(
+      "k string, label int, fold long",
+      ("a", 1, 0L),
+      ("b", 0, -2L),
+      ("c", 0, 1L),
+      ("d", 0, -1L))
+    values(training(encoder.setSmoothing(1).setFoldCol("fold").setNumFolds(2), rows)) shouldBe Seq(
+      0,
+      0,
+      0.5,
+      0.5)
   }
 
-  test("each fold's values are those of a fit on the others: estimate, weights and minCount included") {
-    val rows = spark.range(0, 900, 1, 2)
-      .selectExpr("id", "cast(pow(90, rand(1)) as int) as k", "id % 3 as fold", "rand(2) * 3 as w", "rand(3) as r")
-      .selectExpr("*", "k % 4 as top", "cast(r * 3 + k % 3 as int) as label").cache()
+  test(
+    "each fold's values are those of a fit on the others: estimate, weights and minCount included") {
+    val rows = spark
+      .range(0, 900, 1, 2)
+      .selectExpr(
+        "id",
+        "cast(pow(90, rand(1)) as int) as k",
+        "id % 3 as fold",
+        "rand(2) * 3 as w",
+        "rand(3) as r")
+      .selectExpr("*", "k % 4 as top", "cast(r * 3 + k % 3 as int) as label")
+      .cache()
     for (kind <- Seq("continuous", "multiclass")) {
-      val base = encoder.setTargetType(kind).setWeightCol("w").setMinCount(3).setFoldCol("fold").setNumFolds(3).setHierarchy(Map("k" -> Seq("top")))
-      val refits = (0 until 3).map(fold => base.fit(rows.where(col("fold") =!= fold)).transform(rows))
+      val base = encoder
+        .setTargetType(kind)
+        .setWeightCol("w")
+        .setMinCount(3)
+        .setFoldCol("fold")
+        .setNumFolds(3)
+        .setHierarchy(Map("k" -> Seq("top")))
+      val refits =
+        (0 until 3).map(fold => base.fit(rows.where(col("fold") =!= fold)).transform(rows))
       val outOfFold = training(base, rows)
       for (fold <- 0 until 3)
-        assertNear(values(outOfFold.where(col("fold") === fold)), values(refits(fold).where(col("fold") === fold)), 1e-9)
+        assertNear(
+          values(outOfFold.where(col("fold") === fold)),
+          values(refits(fold).where(col("fold") === fold)),
+          1e-9)
       if (kind == "continuous")
-        assertNear(values(base.setAverageFolds(true).fit(rows).transform(rows)), refits.map(values(_)).transpose.map(_.sum / 3), 1e-9)
+        assertNear(
+          values(base.setAverageFolds(true).fit(rows).transform(rows)),
+          refits.map(values(_)).transpose.map(_.sum / 3),
+          1e-9)
     }
     rows.unpersist()
   }
 
   test("a key in one fold only gets the prior, with weights that do not cancel") {
-    val rows = frame("k string, label int, fold int, w double", ("a", 1, 0, 0.1), ("a", 1, 0, 0.2), ("b", 0, 1, 1e17), ("b", 1, 0, 0.7))
-    values(training(encoder.setSmoothing(0).setFoldCol("fold").setWeightCol("w"), rows)) shouldBe Seq(0, 0, 1, 0)
+    val rows = frame(
+      "k string, label int, fold int, w double",
+      ("a", 1, 0, 0.1),
+      ("a", 1, 0, 0.2),
+      ("b", 0, 1, 1e17),
+      ("b", 1, 0, 0.7))
+    values(
+      training(encoder.setSmoothing(0).setFoldCol("fold").setWeightCol("w"), rows)) shouldBe Seq(
+      0,
+      0,
+      1,
+      0)
   }
 
   test("rows with equal values of any foldCol stay together") {
-    val rows = spark.range(2000).selectExpr("id % 500 as k", "concat('user', id % 500) as user", "id % 2 as label")
+    val rows = spark
+      .range(2000)
+      .selectExpr("id % 500 as k", "concat('user', id % 500) as user", "id % 2 as label")
     assertUnleaked(training(encoder.setSmoothing(0).setFoldCol("user"), rows))
   }
 
@@ -74,7 +134,8 @@ class OutOfFoldSuite extends SparkSuite {
     val model = encoder.fit(small)
     assertFails("5 rows", "had 6")(model.transformTraining(small.limit(5)))
     assertFails("label")(model.transformTraining(small.withColumn("label", col("fold") * 0)))
-    assertFails("two folds", "'one'")(training(encoder.setFoldCol("one"), small.withColumn("one", col("fold") * 5)))
+    assertFails("two folds", "'one'")(
+      training(encoder.setFoldCol("one"), small.withColumn("one", col("fold") * 5)))
     assertFails("averageFolds")(encoder.setNumFolds(1).setAverageFolds(true).fit(small))
     values(training(encoder.setNumFolds(1), small)) shouldBe values(model.transform(small))
     values(training(encoder, small.limit(2))) should have size 2
@@ -82,7 +143,12 @@ class OutOfFoldSuite extends SparkSuite {
 
   test("a unique id teaches a pipeline nothing") {
     val rows = ids(50000)
-    for (shaped <- Seq(parquet(rows), rows.repartition(5), rows.groupBy("k").agg(max("label").as("label"))))
+    for (
+      shaped <- Seq(
+        parquet(rows),
+        rows.repartition(5),
+        rows.groupBy("k").agg(max("label").as("label")))
+    )
       trainingAuc(pipeline(features(), tree), shaped) should be < 0.55
     trainingAuc(pipeline(features().setNumFolds(1), tree), rows) should be > 0.99
   }
@@ -104,20 +170,36 @@ class OutOfFoldSuite extends SparkSuite {
   test("nor the models of a tuner, which validate on full-data values") {
     val rows = ids(3000)
     val grid = Array(ParamMap.empty, ParamMap.empty)
-    val tuned = new CrossValidator().setEstimator(pipeline(features(), tree)).setEstimatorParamMaps(grid).setEvaluator(auc)
-      .setNumFolds(2).setParallelism(2).setCollectSubModels(true).fit(rows)
-    for (model <- tuned.subModels.flatten :+ tuned.bestModel) leaked(model.asInstanceOf[PipelineModel], rows) shouldBe false
-    val inner = new TrainValidationSplit().setEstimator(pipeline(features(), tree.setPredictionCol("inner")))
-      .setEstimatorParamMaps(grid.take(1)).setEvaluator(new BinaryClassificationEvaluator().setRawPredictionCol("inner"))
+    val tuned = new CrossValidator()
+      .setEstimator(pipeline(features(), tree))
+      .setEstimatorParamMaps(grid)
+      .setEvaluator(auc)
+      .setNumFolds(2)
+      .setParallelism(2)
+      .setCollectSubModels(true)
+      .fit(rows)
+    for (model <- tuned.subModels.flatten :+ tuned.bestModel)
+      leaked(model.asInstanceOf[PipelineModel], rows) shouldBe false
+    val inner = new TrainValidationSplit()
+      .setEstimator(pipeline(features(), tree.setPredictionCol("inner")))
+      .setEstimatorParamMaps(grid.take(1))
+      .setEvaluator(new BinaryClassificationEvaluator().setRawPredictionCol("inner"))
     leaked(pipeline(inner, tree).fit(rows), rows) shouldBe false
   }
 
   test("a fitted model in another pipeline gives full-data values, and so does any transform") {
     val rows = ids(3000)
     val alone = features().fit(rows)
-    for (reused <- Seq(alone, pipeline(features()).fit(rows), pipeline(features()).fit(rows).stages.head))
+    for (
+      reused <- Seq(
+        alone,
+        pipeline(features()).fit(rows),
+        pipeline(features()).fit(rows).stages.head)
+    )
       leaked(pipeline(reused, tree).fit(rows), rows) shouldBe true
-    values(pipeline(features()).fit(rows).transform(rows), "features") shouldBe values(alone.transform(rows), "features")
+    values(pipeline(features()).fit(rows).transform(rows), "features") shouldBe values(
+      alone.transform(rows),
+      "features")
   }
 
   test("transform of the training frame warns once") {
@@ -139,7 +221,9 @@ class OutOfFoldSuite extends SparkSuite {
 
   test("equal rows are spread over the folds, whatever their period") {
     for (period <- Seq(5, 20); shuffled <- Seq(false, true)) {
-      val rows = spark.range(0, 100000, 1, 2).selectExpr(s"id % $period as k", s"id div $period % 20 < id % $period as label")
+      val rows = spark
+        .range(0, 100000, 1, 2)
+        .selectExpr(s"id % $period as k", s"id div $period % 20 < id % $period as label")
       val out = training(encoder, if (shuffled) rows.repartition(3) else rows)
       out.selectExpr("max(abs(out - k / 20))").head().getDouble(0) should be < 0.05
     }
@@ -165,20 +249,24 @@ class OutOfFoldSuite extends SparkSuite {
     byKey(out.where("k % 3 = 0")) shouldBe before.filter(_._1 % 3 == 0)
   }
 
-  test("a row keeps its fold when rows come in a new order, a task fails, and stored blocks are lost") {
+  test(
+    "a row keeps its fold when rows come in a new order, a task fails, and stored blocks are lost") {
     val source = ids(4000)
-    val unordered = source.mapPartitions(rows => Random.shuffle(rows.toSeq).iterator)(Encoders.row(source.schema))
+    val unordered =
+      source.mapPartitions(rows => Random.shuffle(rows.toSeq).iterator)(Encoders.row(source.schema))
     val out = training(encoder.setSmoothing(0), unordered)
     val before = byKey(out)
     assertUnleaked(out)
     spark.sparkContext.getPersistentRDDs.values.foreach(_.unpersist(blocking = true))
     val flaky = udf { (k: Long) =>
-      if (k % 2000 == 999 && TaskContext.get().attemptNumber() == 0) sys.error(s"failure ${SparkSuite.attempts.incrementAndGet()}")
+      if (k % 2000 == 999 && TaskContext.get().attemptNumber() == 0)
+        sys.error(s"failure ${SparkSuite.attempts.incrementAndGet()}")
       k
     }
     byKey(out.withColumn("k", flaky(col("k")))) shouldBe before
     val retried = source.withColumn("k", flaky(col("k")))
-    byKey(training(encoder.setSmoothing(0), retried)) shouldBe byKey(training(encoder.setSmoothing(0), source))
+    byKey(training(encoder.setSmoothing(0), retried)) shouldBe byKey(
+      training(encoder.setSmoothing(0), source))
     SparkSuite.attempts.get should be >= 8
   }
 

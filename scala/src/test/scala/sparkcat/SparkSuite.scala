@@ -23,13 +23,18 @@ abstract class SparkSuite extends AnyFunSuite with Matchers {
       case tuple: Product if tuple.productPrefix.startsWith("Tuple") => Row.fromTuple(tuple)
       case value => Row(value)
     }.asJava,
-    StructType.fromDDL(schema))
+    StructType.fromDDL(schema)
+  )
 
   def values(frame: Dataset[_], column: String = "out"): Seq[Double] =
-    frame.select(s"`$column`").collect().toSeq.flatMap(_.get(0) match {
-      case vector: Vector => vector.toArray.toSeq
-      case number => Seq(number.asInstanceOf[Number].doubleValue)
-    })
+    frame
+      .select(s"`$column`")
+      .collect()
+      .toSeq
+      .flatMap(_.get(0) match {
+        case vector: Vector => vector.toArray.toSeq
+        case number => Seq(number.asInstanceOf[Number].doubleValue)
+      })
 
   def assertNear(actual: Seq[Double], expected: Seq[Double], tolerance: Double = 1e-6): Unit =
     withClue(s"${actual.take(12)} against ${expected.take(12)}: ") {
@@ -42,7 +47,8 @@ abstract class SparkSuite extends AnyFunSuite with Matchers {
     words.foreach(message should include(_))
   }
 
-  def newPath(): String = Files.createTempDirectory(SparkSuite.scratch, "").resolve("saved").toString
+  def newPath(): String =
+    Files.createTempDirectory(SparkSuite.scratch, "").resolve("saved").toString
 
   def parquet(frame: Dataset[_], options: (String, String)*): DataFrame = {
     val path = newPath()
@@ -60,7 +66,8 @@ abstract class SparkSuite extends AnyFunSuite with Matchers {
     val before = spark.conf.getAll
     settings.foreach { case (key, value) => spark.conf.set(key, value) }
     try body
-    finally for ((key, _) <- settings) before.get(key).fold(spark.conf.unset(key))(spark.conf.set(key, _))
+    finally
+      for ((key, _) <- settings) before.get(key).fold(spark.conf.unset(key))(spark.conf.set(key, _))
   }
 
   def interpreted[A](body: => A): A = withConf(

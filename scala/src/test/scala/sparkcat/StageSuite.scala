@@ -22,7 +22,8 @@ abstract class StageSuite extends SparkSuite {
         "if(id % 11 = 0, null, concat('k', id * id % 13)) as key",
         "cast(id % 2 as int) as group",
         "id % 7 * 1.5d as x",
-        "cast(id * id % 13 > 3 as double) as label"))
+        "cast(id * id % 13 > 3 as double) as label"
+      ))
 
   private def fitted(stage: PipelineStage): Transformer = stage match {
     case estimator: Estimator[_] => estimator.fit(data).asInstanceOf[Transformer]
@@ -43,11 +44,16 @@ abstract class StageSuite extends SparkSuite {
       added should not be empty
       for (field <- added)
         if (field.dataType == DoubleType) Attribute.fromStructField(field).isNominal shouldBe false
-        else AttributeGroup.fromStructField(field).attributes.foreach(_.forall(_.isNumeric) shouldBe true)
+        else
+          AttributeGroup
+            .fromStructField(field)
+            .attributes
+            .foreach(_.forall(_.isNumeric) shouldBe true)
     }
 
     test(s"$name: trains a tree in a pipeline, which saves and loads") {
-      val assembler = new VectorAssembler().setInputCols(added.map(_.name).toArray).setOutputCol("features")
+      val assembler =
+        new VectorAssembler().setInputCols(added.map(_.name).toArray).setOutputCol("features")
       val pipeline = new Pipeline().setStages(Array(make(), assembler, new DecisionTreeClassifier))
       val trained = reloaded(pipeline, Pipeline).fit(data)
       rows(reloaded(trained, PipelineModel).transform(data)) shouldBe rows(trained.transform(data))
@@ -70,15 +76,19 @@ abstract class StageSuite extends SparkSuite {
 
     test(s"$name: runs in generated code, and the same when interpreted") {
       val outputs = model.transform(data).select(("id" +: added.map(_.name)).map(col): _*)
-      outputs.queryExecution.executedPlan should matchPattern { case WholeStageCodegenExec(_: ProjectExec) => }
+      outputs.queryExecution.executedPlan should matchPattern {
+        case WholeStageCodegenExec(_: ProjectExec) =>
+      }
       outputs.queryExecution.executedPlan.toString should not include "UDF"
-      rows(outputs) shouldBe expected.map(row => Row.fromSeq(outputs.columns.toSeq.map(row.getAs[Any])))
+      rows(outputs) shouldBe expected.map(row =>
+        Row.fromSeq(outputs.columns.toSeq.map(row.getAs[Any])))
       interpreted(rows(model.transform(data))) shouldBe expected
     }
 
     test(s"$name: scores a stream") {
       val folder = new org.apache.hadoop.fs.Path(data.inputFiles.head).getParent.toString
-      val stream = spark.readStream.schema(data.schema).option("maxFilesPerTrigger", 1).parquet(folder)
+      val stream =
+        spark.readStream.schema(data.schema).option("maxFilesPerTrigger", 1).parquet(folder)
       val query = model.transform(stream).writeStream.format("memory").queryName("scored").start()
       try query.processAllAvailable()
       finally query.stop()

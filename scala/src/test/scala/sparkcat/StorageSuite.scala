@@ -8,7 +8,9 @@ import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.functions.{expr, rand}
 
 class StorageSuite extends SparkSuite {
-  private lazy val rows = spark.range(0, 900, 1, 2).selectExpr("id % 50 as a", "concat('b', id * id % 37) as b", "id % 3 as label")
+  private lazy val rows = spark
+    .range(0, 900, 1, 2)
+    .selectExpr("id % 50 as a", "concat('b', id * id % 37) as b", "id % 3 as label")
 
   private def encoder = new FrequencyEncoder().setInputCols(Array("a", "b")).setOutputCol("out")
 
@@ -19,7 +21,13 @@ class StorageSuite extends SparkSuite {
   }
 
   private def dataFiles(model: Path): Seq[Path] =
-    model.resolve("data").toFile.listFiles.toSeq.filter(_.getName.endsWith(".parquet")).map(_.toPath)
+    model
+      .resolve("data")
+      .toFile
+      .listFiles
+      .toSeq
+      .filter(_.getName.endsWith(".parquet"))
+      .map(_.toPath)
 
   private def rewrite(model: Path)(change: DataFrame => DataFrame): Path = {
     val (data, changed) = (model.resolve("data"), newPath())
@@ -41,18 +49,33 @@ class StorageSuite extends SparkSuite {
   test("records may be reordered and split across files") {
     val stages = Array(
       encoder,
-      new MeanEncoder().setInputCol("b").setOutputCol("m").setTargetType("multiclass").setHierarchy(Map("b" -> Seq("a"))),
-      new OrdinalEncoder().setInputCols(Array("b", "label")).setOutputCol("o").setCategories(Map("label" -> Seq(2, 0, 1))),
-      new ColumnScaler().setInputCols(Array("a", "label")).setOutputCol("s"))
+      new MeanEncoder()
+        .setInputCol("b")
+        .setOutputCol("m")
+        .setTargetType("multiclass")
+        .setHierarchy(Map("b" -> Seq("a"))),
+      new OrdinalEncoder()
+        .setInputCols(Array("b", "label"))
+        .setOutputCol("o")
+        .setCategories(Map("label" -> Seq(2, 0, 1))),
+      new ColumnScaler().setInputCols(Array("a", "label")).setOutputCol("s")
+    )
     val model = new Pipeline().setStages(stages).fit(rows)
     val path = newPath()
     model.save(path)
-    for (stage <- Paths.get(path, "stages").toFile.listFiles) rewrite(stage.toPath)(_.orderBy(rand(1)).repartition(3))
+    for (stage <- Paths.get(path, "stages").toFile.listFiles)
+      rewrite(stage.toPath)(_.orderBy(rand(1)).repartition(3))
     val loaded = PipelineModel.load(path)
     loaded.transform(rows).collect() shouldBe model.transform(rows).collect()
-    def counts(of: PipelineModel) = of.stages.head.asInstanceOf[FrequencyEncoderModel].setNormalize(false).mapping("b").collect().toSet
+    def counts(of: PipelineModel) = of.stages.head
+      .asInstanceOf[FrequencyEncoderModel]
+      .setNormalize(false)
+      .mapping("b")
+      .collect()
+      .toSet
     counts(loaded) shouldBe counts(model)
-    def codes(of: PipelineModel) = values(of.stages(2).asInstanceOf[OrdinalEncoderModel].setStartIndex(7).transform(rows), "o")
+    def codes(of: PipelineModel) =
+      values(of.stages(2).asInstanceOf[OrdinalEncoderModel].setStartIndex(7).transform(rows), "o")
     codes(loaded) shouldBe codes(model)
   }
 
@@ -61,7 +84,12 @@ class StorageSuite extends SparkSuite {
     val path = newPath()
     encoder.fit(ids).save(path)
     dataFiles(Paths.get(path)).size should be > 1
-    FrequencyEncoderModel.load(path).mapping("a").selectExpr("sum(category)").head().getLong(0) shouldBe 199999L * 100000
+    FrequencyEncoderModel
+      .load(path)
+      .mapping("a")
+      .selectExpr("sum(category)")
+      .head()
+      .getLong(0) shouldBe 199999L * 100000
   }
 
   test("a missing, cut, duplicated, foreign or changed data file fails the load") {
@@ -86,9 +114,14 @@ class StorageSuite extends SparkSuite {
   }
 
   test("wrong metadata, or a newer format, fails the load") {
-    assertRefused(editMetadata(saved())(_.replace("\"format\":1", "\"format\":2")), "format 2", "Upgrade")
+    assertRefused(
+      editMetadata(saved())(_.replace("\"format\":1", "\"format\":2")),
+      "format 2",
+      "Upgrade")
     assertRefused(editMetadata(saved())(_.take(100)), "not valid JSON")
-    assertRefused(editMetadata(saved())(_.replace("FrequencyEncoderModel", "MeanEncoderModel")), "MeanEncoderModel")
+    assertRefused(
+      editMetadata(saved())(_.replace("FrequencyEncoderModel", "MeanEncoderModel")),
+      "MeanEncoderModel")
     assertRefused(editMetadata(saved())(_.replace("\"totals\"", "\"other\"")), "totals")
     assertRefused(Paths.get(newPath()), "metadata/ is missing")
   }
@@ -130,7 +163,8 @@ class FullDisk extends org.apache.hadoop.fs.RawLocalFileSystem {
 
       override def write(byte: Int): Unit = {
         left -= 1
-        if (left < 0) throw new java.io.IOException("No space left on device") else super.write(byte)
+        if (left < 0) throw new java.io.IOException("No space left on device")
+        else super.write(byte)
       }
     }
 }

@@ -36,16 +36,23 @@ private[sparkcat] final class FixedLayout(frame: Dataset[_]) {
 private[sparkcat] object FixedLayout {
 
   /** Whether the same partitions of this frame always hold the same rows in the same order. */
-  def isOrdered(frame: Dataset[_]): Boolean = isRepeatable(frame) && !Frames.plan(frame).exists {
-    case _: Project | _: Filter | _: Sample | _: SubqueryAlias | _: View => false
-    case _: LocalRelation | _: Range => false
-    case source: LogicalRelation =>
-      !source.relation.isInstanceOf[HadoopFsRelation] && !source.relation
-        .isInstanceOf[Relations.Ordered]
-    case _ => true
-  } && !Frames.plan(frame).exists(_.subqueries.nonEmpty)
+  def isOrdered(frame: Dataset[_]): Boolean =
+    isRepeatable(frame) && !Frames.plan(frame).exists(n => n.subqueries.nonEmpty || !keepsOrder(n))
 
   def isRepeatable(frame: Dataset[_]): Boolean = Frames.plan(frame).deterministic
+
+  private def keepsOrder(node: LogicalPlan): Boolean = node match {
+    case _: Project | _: Filter | _: Sample | _: SubqueryAlias | _: View => true
+    case _: LocalRelation | _: Range => true
+    case source: LogicalRelation =>
+      source.relation match {
+        // Which rows count as malformed depends on the columns that a query reads.
+        case files: HadoopFsRelation =>
+          !files.options.values.exists("DROPMALFORMED".equalsIgnoreCase)
+        case other => other.isInstanceOf[Relations.Ordered]
+      }
+    case _ => false
+  }
 
   private def splitsOf(frame: DataFrame): Option[Seq[Seq[(String, Long, Long)]]] = {
     val partitions = frame.queryExecution.toRdd.partitions.toSeq

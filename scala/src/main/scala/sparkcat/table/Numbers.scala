@@ -49,8 +49,8 @@ private[sparkcat] object Numbers {
 
   private abstract class Converter(source: DataType, target: KeyCoder) extends Coder {
 
-    /** Past this, neighbouring whole numbers have the same floating-point value. */
-    protected final val exactUpTo: Double = math.pow(2, if (source == FloatType) 24 else 53)
+    /** From here on, neighbouring whole numbers have the same floating-point value. */
+    protected final val exactBelow: Double = math.pow(2, if (source == FloatType) 24 else 53)
 
     protected def ofNumeral(text: String): Int = ofDecimal(new BigDecimal(text))
     protected def ofNumber(value: Double): Int
@@ -86,7 +86,7 @@ private[sparkcat] object Numbers {
 
     override protected def ofNumber(value: Double): Int =
       if (value != math.rint(value) || value.abs > range) target.ofUnmatched(show(value))
-      else if (value.abs > exactUpTo) refuse(show(value))
+      else if (value.abs >= exactBelow) refuse(show(value))
       else target.ofLong(value.toLong)
 
     override def ofDecimal(value: BigDecimal): Int =
@@ -134,7 +134,7 @@ private[sparkcat] object Numbers {
     override protected def ofNumber(value: Double): Int = {
       val whole = value == math.rint(value)
       if (value.isInfinite || !whole && fitted.scale == 0) target.ofUnmatched(show(value))
-      else if (!whole || value.abs > exactUpTo) refuse(show(value))
+      else if (!whole || value.abs >= exactBelow) refuse(show(value))
       else ofLong(value.toLong)
     }
 

@@ -1,0 +1,43 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from sparkcat import ColumnScaler, FrequencyEncoder, HashingEncoder, MeanEncoder, OrdinalEncoder
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def column(frame, name="out"):
+    return [row[0] for row in frame.select(name).collect()]
+
+
+def sample(spark):
+    return spark.range(0, 300, 1, 2).selectExpr(
+        "id",
+        "if(id % 11 = 0, null, concat('k', id * id % 13)) as key",
+        "int(id % 2) as group",
+        "id % 7 * 1.5d as x",
+        "double(id * id % 13 > 3) as label",
+    )
+
+
+STAGES = {
+    "frequency": lambda: FrequencyEncoder(inputCols=["key", "(key, x)"], outputCol="frequency"),
+    "mean": lambda: MeanEncoder(inputCol="key", outputCol="mean", hierarchy={"key": ["group"]}),
+    "ordinal": lambda: OrdinalEncoder(
+        inputCols=["key", "group"], outputCol="ordinal", categories={"group": [1, 0]}
+    ),
+    "scaler": lambda: ColumnScaler(inputCols=["x"], outputCols=["scaler"]),
+    "hashing": lambda: HashingEncoder(inputCols=["key", "x"], outputCol="hashing", numFeatures=8),
+}
+
+
+def run_python(code, *arguments, python=sys.executable, cwd=ROOT / "tests"):
+    """Runs code in a fresh process that can import this folder's modules, and gives its output."""
+    inherited = {k: v for k, v in os.environ.items() if k != "SPARK_CONNECT_MODE_ENABLED"}
+    command = [python, "-c", textwrap.dedent(code), *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, env=inherited, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
+    return done.stdout

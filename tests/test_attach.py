@@ -1,0 +1,62 @@
+"""Each test has a process of its own, as a JVM keeps a jar once it has it."""
+
+import zipfile
+
+import pytest
+from pyspark.ml import Pipeline
+
+import sparkcat
+from helpers import STAGES, column, run_python, sample
+from sparkcat._attach import require_supported
+
+pytestmark = pytest.mark.classic
+
+
+def test_a_fresh_process_loads_a_pipeline_without_importing_sparkcat(spark, tmp_path):
+    model = Pipeline(stages=[make() for make in STAGES.values()]).fit(sample(spark))
+    model.save(str(tmp_path / "model"))
+    sample(spark).where("id = 7").write.parquet(str(tmp_path / "row"))
+    printed = run_python(
+        """
+        import sys, pyspark, sessions
+        from pyspark.ml import PipelineModel
+        if pyspark.__version__.startswith("4.0."):
+            import sparkcat  # Spark 4.0 reads the stages in the JVM, before any Python class.
+        with sessions.session() as spark:
+            model = PipelineModel.load(sys.argv[1] + "/model")
+            print(model.transform(spark.read.parquet(sys.argv[1] + "/row")).first()["mean"])
+        """,
+        tmp_path,
+    )
+    assert float(printed) == column(model.transform(sample(spark)), "mean")[7]
+
+
+def test_a_jar_of_another_version_is_refused(tmp_path):
+    other = tmp_path / "other.jar"
+    version = sparkcat.__version__.encode()
+    with zipfile.ZipFile(sparkcat.jar_path()) as ours, zipfile.ZipFile(other, "w") as changed:
+        for name in ours.namelist():
+            content = ours.read(name)
+            changed.writestr(
+                name, content.replace(version, b"9" * len(version)) if "Build" in name else content
+            )
+    printed = run_python(
+        """
+        import sys, sessions, sparkcat
+        with sessions.session(conf={"spark.jars": sys.argv[1]}):
+            try:
+                sparkcat.FrequencyEncoder()
+            except RuntimeError as error:
+                print(error)
+        """,
+        other,
+    )
+    assert f"the jar of sparkcat 99999, but the Python package is {sparkcat.__version__}" in printed
+
+
+@pytest.mark.parametrize("version", ["3.5.4", "4.0.0", "4.4.0.dev1"])
+def test_an_unsupported_spark_gets_a_plain_message(version):
+    with pytest.raises(
+        RuntimeError, match=f"4.0.1 to 4.3 with Scala 2.13, and this is Spark {version}"
+    ):
+        require_supported(version)

@@ -1,0 +1,96 @@
+"""What the wrappers must carry to the JVM and back. The formulas are tested in Scala."""
+
+import datetime
+
+import numpy as np
+import pytest
+from pyspark.ml import Pipeline
+from pyspark.ml.evaluation import RegressionEvaluator
+from pyspark.ml.regression import LinearRegression
+from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
+
+from helpers import column
+from sparkcat import FrequencyEncoder, FrequencyEncoderModel, MeanEncoder, OrdinalEncoder
+
+
+@pytest.fixture
+def train(spark):
+    rows = list(zip("aaabbc", [1, 1, 0, 0, 0, 1], [0, 1, 0, 1, 0, 1], strict=True))
+    return spark.createDataFrame(rows, "key string, label int, fold int")
+
+
+def test_params_take_effect_at_once_and_not_in_the_past(train):
+    model = FrequencyEncoder(inputCol="key", outputCol="out").fit(train)
+    before = model.transform(train)
+    assert column(model.transform(train, {model.normalize: False})) == [3, 3, 3, 2, 2, 1]
+    assert column(model.setNormalize(False).setOutputCol("n").transform(train), "n")[0] == 3
+    assert column(before)[0] == 0.5
+    with pytest.raises(Exception, match="minCount.*refit"):
+        model.setMinCount(2).transform(train).collect()
+
+
+def test_a_cleared_param_is_cleared_in_the_jvm_and_in_a_save(train, tmp_path):
+    encoder = FrequencyEncoder(inputCol="key", outputCol="out", normalize=False)
+    model = encoder.fit(train)
+    model.clear(model.normalize)
+    model.save(str(tmp_path / "model"))
+    encoder.clear(encoder.normalize)
+    for cleared in model, FrequencyEncoderModel.load(str(tmp_path / "model")), encoder.fit(train):
+        assert column(cleared.transform(train))[0] == 0.5
+
+
+def test_the_default_output_name_survives_a_save(train, tmp_path):
+    model = FrequencyEncoder(inputCol="key").fit(train)
+    model.save(str(tmp_path / "model"))
+    loaded = FrequencyEncoderModel.load(str(tmp_path / "model"))
+    assert loaded.transform(train).columns[-1] == loaded.getOutputCol() == model.getOutputCol()
+
+
+def test_mapping_and_errors(spark, train):
+    model = FrequencyEncoder(inputCol="key", outputCol="out").fit(train)
+    assert model.mapping("key").orderBy("category").first() == ("a", 3, 0.5)
+    with pytest.raises(Exception, match="'other', which is not an input"):
+        model.mapping("other")
+    with pytest.raises(Exception, match="'key' has the value 'z'.*handleInvalid"):
+        model.transform(spark.createDataFrame([("z",)], ["key"])).collect()
+    with pytest.raises(Exception, match="no rows"):
+        FrequencyEncoder(inputCol="key").fit(train.limit(0))
+
+
+def test_a_mean_model_shows_what_it_chose(train):
+    model = MeanEncoder(
+        inputCol="fold", outputCol="out", labelCol="key", targetType="multiclass"
+    ).fit(train)
+    assert model.classes == ["a", "b", "c"]
+    assert model.fittedSmoothing("fold") == [20]
+    assert model.setSmoothing(0).fittedSmoothing("fold") == [0]
+    assert list(column(model.transform(train))[0]) == pytest.approx([2 / 3, 1 / 3])
+
+
+def test_dicts_travel_as_json(spark, train):
+    tree = {"key": {"ab": ("a", "b", "unseen"), "c": "c"}}
+    encoder = MeanEncoder(inputCol="key", outputCol="out", smoothing=0).setHierarchy(tree)
+    assert encoder.getHierarchy()["key"]["ab"] == ["a", "b", "unseen"]
+    assert column(encoder.fit(train).transform(spark.createDataFrame([("unseen",)], ["key"]))) == [
+        0.4
+    ]
+    days = [datetime.date(2020, 2, 1), datetime.date(2020, 1, 1)]
+    rows = spark.createDataFrame([(days[1], 7)], ["day", "n"])
+    lists = {"day": days, "n": np.array([9, 8, 7])}
+    model = OrdinalEncoder(inputCols=["day", "n"], outputCol="out", categories=lists).fit(rows)
+    assert list(column(model.transform(rows))[0]) == [2, 3]
+
+
+def test_a_tuner_fits_each_split_on_its_own_rows(spark):
+    ids = spark.range(60).selectExpr("id", "id % 2 as label", "int(id % 3) as fold")
+    encoder = FrequencyEncoder(inputCols=["id"], outputCol="features", handleInvalid="keep")
+    tuned = CrossValidator(
+        estimator=Pipeline(stages=[encoder, LinearRegression()]),
+        estimatorParamMaps=ParamGridBuilder().addGrid(encoder.normalize, [False]).build(),
+        evaluator=RegressionEvaluator(),
+        foldCol="fold",
+        collectSubModels=True,
+    ).fit(ids)
+    for fold, (model,) in enumerate(tuned.subModels):
+        known = model.stages[0].mapping("id").orderBy("category").collect()
+        assert known == [(i, 1, 1) for i in range(60) if i % 3 != fold]
