@@ -27,6 +27,23 @@ private[sparkcat] abstract class Coder
   /** Whether a value met before may be skipped and its earlier answer used. */
   def repeatable: Boolean = false
 
+  /** Many values at once, which lets a large table wait for their cache misses together. */
+  def ofLongs(values: Array[Long], count: Int, out: Array[Int]): Unit = {
+    var i = 0
+    while (i < count) {
+      out(i) = ofLong(values(i))
+      i += 1
+    }
+  }
+
+  def ofSlices(slices: Slices, count: Int, out: Array[Int]): Unit = {
+    var i = 0
+    while (i < count) {
+      out(i) = ofBytes(slices.bytes, slices.offsets(i), slices.lengths(i))
+      i += 1
+    }
+  }
+
   final override def applyAsInt(value: Long): Int = ofLong(value)
   final override def applyAsInt(value: Double): Int = ofDouble(value)
   final override def applyAsInt(value: AnyRef): Int = value match {
@@ -38,6 +55,13 @@ private[sparkcat] abstract class Coder
 
   private def wrongType(): Int =
     throw new IllegalStateException(s"${getClass.getName} was wired to a column of another type")
+}
+
+/** Strings that lie in one array. */
+private[sparkcat] final class Slices {
+  var bytes: Array[Byte] = _
+  val offsets: Array[Long] = new Array[Long](Cursor.MaxRows)
+  val lengths: Array[Int] = new Array[Int](Cursor.MaxRows)
 }
 
 /** A coder of any numeric column, which sees every value as a double and null as NaN. */

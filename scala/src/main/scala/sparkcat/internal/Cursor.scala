@@ -76,6 +76,7 @@ private final class BatchCursor(
   private val predicate = view.condition.map(Predicate.create(_, view.input)).orNull
   if (predicate != null) predicate.initialize(partition)
 
+  private val pending = new Pending
   private var batch: ColumnarBatch = _
   private var rows = Array.emptyIntArray
   private var selected = 0
@@ -87,7 +88,7 @@ private final class BatchCursor(
     if (count > 0) readers.foreach { reader =>
       val vector = vectorOf(reader.ordinals(0))
       if (reader.feeds.length == 1 && vector >= 0)
-        reader.feeds(0).fromVector(batch.column(vector), rows, position, count, reader.codes)
+        reader.feeds(0).fromVector(batch.column(vector), rows, position, count, reader.codes, pending)
       else fillByRow(reader, count)
     }
     position += count

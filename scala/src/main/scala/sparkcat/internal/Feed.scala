@@ -53,28 +53,65 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
     }
 
   /** Codes `rows(from until from + count)` of the vector into the start of `out`. */
-  def fromVector(
+  private[internal] def fromVector(
       vector: ColumnVector,
       rows: Array[Int],
       from: Int,
       count: Int,
-      out: Array[Int]): Unit = {
-    val ids = dictionaryIds(vector)
-    var i = 0
-    if (ids == null)
+      out: Array[Int],
+      pending: Pending): Unit =
+    if (!coder.repeatable) {
+      var i = 0
       while (i < count) {
         val row = rows(from + i)
         out(i) = if (vector.isNullAt(row)) coder.ofNull() else decode(vector, row)
         i += 1
       }
-    else
-      while (i < count) {
-        val row = rows(from + i)
-        out(i) =
-          if (vector.isNullAt(row)) coder.ofNull() else fromDictionary(vector, row, ids.getInt(row))
+    } else {
+      val ids = dictionaryIds(vector)
+      val missing = answerKnown(vector, ids, rows, from, count, out, pending)
+      decodeAll(vector, pending, missing)
+      var i = 0
+      while (i < missing) {
+        out(pending.places(i)) = pending.codes(i)
+        if (ids != null) remember(ids.getInt(pending.rows(i)), pending.codes(i))
         i += 1
       }
+    }
+
+  /** Answers nulls and known dictionary ids, and lists the other rows in `pending`. */
+  private def answerKnown(
+      vector: ColumnVector,
+      ids: ColumnVector,
+      rows: Array[Int],
+      from: Int,
+      count: Int,
+      out: Array[Int],
+      pending: Pending): Int = {
+    var missing = 0
+    var i = 0
+    while (i < count) {
+      val row = rows(from + i)
+      val code =
+        if (vector.isNullAt(row)) coder.ofNull()
+        else if (ids == null) Feed.NotCoded
+        else known(ids.getInt(row))
+      out(i) = code
+      if (code == Feed.NotCoded) {
+        pending.places(missing) = i
+        pending.rows(missing) = row
+        missing += 1
+      }
+      i += 1
+    }
+    missing
   }
+
+  private def decodeAll(vector: ColumnVector, pending: Pending, count: Int): Unit =
+    if (kind == Feed.Int32 || kind == Feed.Int64)
+      coder.ofLongs(pending.longs(vector, count, kind == Feed.Int64), count, pending.codes)
+    else if (kind == Feed.Text) coder.ofSlices(pending.texts(vector, count), count, pending.codes)
+    else for (i <- 0 until count) pending.codes(i) = decode(vector, pending.rows(i))
 
   private def decode(vector: ColumnVector, row: Int): Int = (kind: @switch) match {
     case Feed.Flag => coder.ofLong(if (vector.getBoolean(row)) 1L else 0L)
@@ -89,17 +126,21 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
     case _ => coder.applyAsInt(vector.getDecimal(row, precision, scale))
   }
 
-  private def fromDictionary(vector: ColumnVector, row: Int, id: Int): Int =
-    if (id < codes.length && codes(id) != Feed.NotCoded) codes(id) else remember(vector, row, id)
+  private def fromDictionary(vector: ColumnVector, row: Int, id: Int): Int = {
+    val code = known(id)
+    if (code != Feed.NotCoded) code else remember(id, decode(vector, row))
+  }
 
-  private def remember(vector: ColumnVector, row: Int, id: Int): Int = {
+  private def known(id: Int): Int = if (id < codes.length) codes(id) else Feed.NotCoded
+
+  private def remember(id: Int, code: Int): Int = {
     if (id >= codes.length) {
-      val known = codes.length
-      codes = Arrays.copyOf(codes, math.max(id + 1, known * 2))
-      Arrays.fill(codes, known, codes.length, Feed.NotCoded)
+      val before = codes.length
+      codes = Arrays.copyOf(codes, math.max(id + 1, before * 2))
+      Arrays.fill(codes, before, codes.length, Feed.NotCoded)
     }
-    codes(id) = decode(vector, row)
-    codes(id)
+    codes(id) = code
+    code
   }
 
   /** The vector's ids in a dictionary that `codes` now belongs to, or null. */

@@ -69,9 +69,9 @@ private object Finder {
       case _ =>
         KeyIndex.fromArrays(levels.last) match {
           case longs: LongIndex => new LongFinder(shipped, lookup, longs)
-          case bytes: BytesIndex =>
-            val ancestors = levels.init.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
-            new BytesFinder(shipped, lookup, bytes, ancestors)
+          case _ =>
+            val indexes = levels.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
+            new BytesFinder(shipped, lookup, indexes.last, indexes.init)
         }
     }
   }

@@ -1,8 +1,6 @@
 package sparkcat.table
 
-import java.util.Arrays
-
-import sparkcat.internal.{Coder, GrowingBytes, Memory}
+import sparkcat.internal.{Coder, GrowingBytes}
 
 /**
  * Numbers distinct keys 0, 1, 2... in order of arrival. Null is a key like any other.
@@ -11,11 +9,13 @@ import sparkcat.internal.{Coder, GrowingBytes, Memory}
  * bits and spare bits of the hash above them, so a probe seldom touches another key. Common keys
  * arrive first, which keeps them and their statistics together in the CPU's cache.
  */
-private[sparkcat] sealed abstract class KeyIndex(
+private[sparkcat] abstract class KeyIndex(
     protected final var slots: Array[Int],
     private var count: Int,
     private var nullAt: Int)
     extends Serializable {
+
+  protected[table] var warmed: Long = 0
 
   final def size: Int = count
 
@@ -51,6 +51,7 @@ private[sparkcat] sealed abstract class KeyIndex(
   protected def compareValues(left: Int, right: Int): Int
   protected def keyArrays: Seq[AnyRef]
   protected def appendBlank(): Unit
+  protected def peek(id: Int): Long
 
   protected final def addNull(): Int = {
     if (nullAt < 0) {
@@ -60,6 +61,27 @@ private[sparkcat] sealed abstract class KeyIndex(
     }
     nullAt
   }
+
+  /**
+   * Reads the slots of these hashes, then the keys that they point to. No read depends on the one
+   * before, so the CPU overlaps their cache misses, which the probes that follow could not.
+   */
+  protected final def warm(hashes: Array[Int], count: Int, ids: Array[Int]): Unit =
+    if (slots.length >= KeyIndex.SlotsOutOfCache) {
+      val mask = slots.length - 1
+      var i = 0
+      while (i < count) {
+        ids(i) = slots(hashes(i) & mask)
+        i += 1
+      }
+      var sum = 0L
+      while (i > 0) {
+        i -= 1
+        sum += peek(math.max((ids(i) & mask) - 1, 0))
+      }
+      // Kept, or the compiler would drop the reads.
+      warmed = sum
+    }
 
   /** Points the free slot at the key that was just appended. */
   protected final def claim(slot: Int, hash: Int): Int = {
@@ -91,19 +113,20 @@ private[sparkcat] sealed abstract class KeyIndex(
 }
 
 private[sparkcat] object KeyIndex {
+  private final val SlotsOutOfCache = 1 << 16
 
   /** Sized so that `keys` keys of `keyBytes` bytes in all fit exactly. */
   def apply(isLong: Boolean, keys: Int = 0, keyBytes: Long = 0): KeyIndex = {
     val slots = new Array[Int](slotsFor(keys.toLong).toInt)
     if (isLong) new LongIndex(slots, 0, -1, new Array(keys))
-    else new BytesIndex(slots, 0, -1, new Array(keys + 1), new GrowingBytes(keyBytes.toInt))
+    else new BytesIndex(slots, 0, -1, new Array(keys + 1), new GrowingBytes(keyBytes.toInt), -1)
   }
 
   def fromArrays(arrays: Array[AnyRef]): KeyIndex = arrays.toSeq match {
     case Seq(head: Array[Int], slots: Array[Int], keys: Array[Long]) =>
       new LongIndex(slots, head(0), head(1), keys)
-    case Seq(head: Array[Int], slots: Array[Int], starts: Array[Int], bytes: Array[Byte]) =>
-      new BytesIndex(slots, head(0), head(1), starts, new GrowingBytes(bytes, starts(head(0))))
+    case Seq(head: Array[Int], slots: Array[Int], starts: Array[Int], bytes: Array[Byte], width: Integer) =>
+      new BytesIndex(slots, head(0), head(1), starts, new GrowingBytes(bytes, starts(head(0))), width)
     case _ => throw new IllegalStateException("Not the arrays of a KeyIndex")
   }
 
@@ -113,135 +136,3 @@ private[sparkcat] object KeyIndex {
   private def slotsFor(keys: Long): Long = java.lang.Long.highestOneBit(math.max(keys, 8) * 4 - 1)
 }
 
-private[sparkcat] final class LongIndex(
-    initial: Array[Int],
-    initialSize: Int,
-    initialNull: Int,
-    private var keys: Array[Long])
-    extends KeyIndex(initial, initialSize, initialNull) {
-
-  def key(id: Int): Long = keys(id)
-
-  def find(key: Long): Int = math.max(probe(key, Memory.mix(key).toInt), -1)
-
-  def add(key: Long): Int = {
-    val hash = Memory.mix(key).toInt
-    val found = probe(key, hash)
-    if (found >= 0) found
-    else {
-      append(key)
-      claim(~found, hash)
-    }
-  }
-
-  override def inserter: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = addNull()
-    override def ofLong(value: Long): Int = add(value)
-  }
-
-  override def finder: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = nullId
-    override def ofLong(value: Long): Int = find(value)
-  }
-
-  override def keyBytes: Long = 8L * size
-  override def allocatedBytes: Long = 4L * slots.length + 8L * keys.length
-
-  override protected def hashValue(id: Int): Long = Memory.mix(keys(id))
-  override protected def emitValue(id: Int, coder: Coder): Int = coder.ofLong(keys(id))
-  override protected def compareValues(left: Int, right: Int): Int =
-    java.lang.Long.compare(keys(left), keys(right))
-  override protected def keyArrays: Seq[AnyRef] = Seq(keys)
-  override protected def appendBlank(): Unit = append(0L)
-
-  private def append(key: Long): Unit = {
-    if (size == keys.length) keys = Arrays.copyOf(keys, math.max(16, size * 2))
-    keys(size) = key
-  }
-
-  /** The key's id, or the complement of the free slot where it belongs. */
-  private def probe(key: Long, hash: Int): Int = {
-    val mask = slots.length - 1
-    var slot = hash & mask
-    while (slots(slot) != 0) {
-      val entry = slots(slot)
-      if (((entry ^ hash) & ~mask) == 0 && keys((entry & mask) - 1) == key)
-        return (entry & mask) - 1
-      slot = (slot + 1) & mask
-    }
-    ~slot
-  }
-}
-
-private[sparkcat] final class BytesIndex(
-    initial: Array[Int],
-    initialSize: Int,
-    initialNull: Int,
-    private var starts: Array[Int],
-    bytes: GrowingBytes)
-    extends KeyIndex(initial, initialSize, initialNull) {
-
-  def find(base: AnyRef, offset: Long, length: Int): Int =
-    math.max(probe(base, offset, length, Memory.hash(base, offset, length).toInt), -1)
-
-  def add(base: AnyRef, offset: Long, length: Int): Int = {
-    val hash = Memory.hash(base, offset, length).toInt
-    val found = probe(base, offset, length, hash)
-    if (found >= 0) found
-    else {
-      bytes.put(base, offset, length)
-      appendBlank()
-      claim(~found, hash)
-    }
-  }
-
-  override def inserter: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = addNull()
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = add(base, offset, length)
-  }
-
-  override def finder: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = nullId
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = find(base, offset, length)
-  }
-
-  override def keyBytes: Long = bytes.length.toLong
-  override def allocatedBytes: Long = 4L * slots.length + 4L * starts.length + bytes.array.length
-
-  override protected def hashValue(id: Int): Long =
-    Memory.hash(bytes.array, address(id), lengthOf(id))
-  override protected def emitValue(id: Int, coder: Coder): Int =
-    coder.ofBytes(bytes.array, address(id), lengthOf(id))
-  override protected def compareValues(left: Int, right: Int): Int = Arrays.compareUnsigned(
-    bytes.array,
-    starts(left),
-    starts(left + 1),
-    bytes.array,
-    starts(right),
-    starts(right + 1))
-  override protected def keyArrays: Seq[AnyRef] = Seq(starts, bytes.array)
-
-  override protected def appendBlank(): Unit = {
-    if (size + 1 == starts.length) starts = Arrays.copyOf(starts, math.max(16, starts.length * 2))
-    starts(size + 1) = bytes.length
-  }
-
-  private def address(id: Int): Long = Memory.ArrayStart + starts(id)
-  private def lengthOf(id: Int): Int = starts(id + 1) - starts(id)
-
-  /** The key's id, or the complement of the free slot where it belongs. */
-  private def probe(base: AnyRef, offset: Long, length: Int, hash: Int): Int = {
-    val mask = slots.length - 1
-    var slot = hash & mask
-    while (slots(slot) != 0) {
-      val entry = slots(slot)
-      val id = (entry & mask) - 1
-      if (
-        ((entry ^ hash) & ~mask) == 0 && lengthOf(id) == length &&
-        Memory.equal(bytes.array, address(id), base, offset, length)
-      ) return id
-      slot = (slot + 1) & mask
-    }
-    ~slot
-  }
-}

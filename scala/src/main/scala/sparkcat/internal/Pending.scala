@@ -1,0 +1,45 @@
+package sparkcat.internal
+
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector
+import org.apache.spark.sql.vectorized.ColumnVector
+
+/** The rows of a chunk that no dictionary could answer, and room to gather their values. */
+private[internal] final class Pending {
+  val places, rows, codes: Array[Int] = new Array[Int](Cursor.MaxRows)
+  private val numbers = new Array[Long](Cursor.MaxRows)
+  private val slices = new Slices
+  private val copies = new GrowingBytes(1024)
+
+  def longs(vector: ColumnVector, count: Int, wide: Boolean): Array[Long] = {
+    var i = 0
+    while (i < count) {
+      numbers(i) = if (wide) vector.getLong(rows(i)) else vector.getInt(rows(i)).toLong
+      i += 1
+    }
+    numbers
+  }
+
+  def texts(vector: ColumnVector, count: Int): Slices = {
+    var i = 0
+    vector match {
+      case plain: OnHeapColumnVector if !plain.hasDictionary =>
+        slices.bytes = plain.arrayData.getByteBuffer(0, 0).array
+        while (i < count) {
+          slices.offsets(i) = Memory.ArrayStart + plain.getArrayOffset(rows(i))
+          slices.lengths(i) = plain.getArrayLength(rows(i))
+          i += 1
+        }
+      case _ =>
+        copies.length = 0
+        while (i < count) {
+          val text = vector.getUTF8String(rows(i))
+          slices.offsets(i) = Memory.ArrayStart + copies.length
+          slices.lengths(i) = text.numBytes
+          copies.put(text.getBaseObject, text.getBaseOffset, text.numBytes)
+          i += 1
+        }
+        slices.bytes = copies.array
+    }
+    slices
+  }
+}
