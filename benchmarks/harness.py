@@ -1,6 +1,5 @@
 """Sessions and timing for the benchmarks."""
 
-import statistics
 import sys
 import tempfile
 import time
@@ -46,9 +45,9 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - started, result
 
 
-def repeated(run: Callable[[], list[float]], seconds: float = 6) -> list[float]:
-    """Medians over the later half of up to 8 runs. One that takes over 3 x `seconds` runs once."""
+def repeated(run: Callable[[], list[float]], seconds: float = 2) -> list[float]:
+    """The best time of each phase, over at least 4 runs and `seconds`, or fewer that take 16 s."""
     runs = [run()]
-    while len(runs) < 8 and sum(map(sum, runs)) < (3 * seconds if len(runs) == 1 else seconds):
+    while (spent := sum(map(sum, runs))) < 16 and (len(runs) < 4 or spent < seconds):
         runs.append(run())
-    return [statistics.median(times) for times in zip(*runs[len(runs) // 2 :], strict=True)]
+    return [min(times) for times in zip(*runs, strict=True)]

@@ -101,7 +101,7 @@ def scores(encode: Encoder, table: Table, seed: int) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with diabetes.csv.gz and adult.csv.gz")
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--splits", type=int, default=2)
     options = parser.parse_args()
     with start() as spark:
         spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")

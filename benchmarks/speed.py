@@ -66,9 +66,9 @@ class Cell:
         return dict(zip(["fit", "transform"], repeated(run), strict=True)), scorers[0]
 
     def time_batch(self, scorer: Scorer) -> float:
-        return repeated(lambda: [timed(lambda: drain(scorer(self.batch).select(self.kept)))[0]], 1)[
-            0
-        ]
+        return repeated(
+            lambda: [timed(lambda: drain(scorer(self.batch).select(self.kept)))[0]], 0.3
+        )[0]
 
     def sample(self, scorer: Scorer) -> np.ndarray:
         def numbers(value: Any) -> list[float]:
@@ -126,7 +126,7 @@ class Cell:
                 rows = database.read_parquet(f"{self.workload.path}/*.parquet")
                 rows.aggregate(f"{', '.join(parts)}, count(*)").to_arrow_table()
 
-        return {"duckdb": repeated(lambda: [timed(count)[0]], 1)[0]}
+        return {"duckdb": repeated(lambda: [timed(count)[0]], 0.3)[0]}
 
 
 def tuning(spark: SparkSession, workload: Workload) -> dict[str, Any]:
@@ -145,7 +145,7 @@ def tuning(spark: SparkSession, workload: Workload) -> dict[str, Any]:
             .build(),
             evaluator=BinaryClassificationEvaluator(),
         )
-        return repeated(lambda: [timed(partial(tuner.fit, rows))[0]], 10)[0]
+        return repeated(lambda: [timed(partial(tuner.fit, rows))[0]])[0]
 
     theirs = search(contenders.target_encoding(workload.columns, named))
     ours = search([contenders.our_stage("mean", workload)])

@@ -25,7 +25,7 @@ KEYS = {
 
 @dataclass(frozen=True)
 class Workload:
-    rows: int = 2_000_000
+    rows: int = 1_000_000
     categories: tuple[int, ...] = (10_000,) * 4
     key: str = "code"
     skew: str = "log"
@@ -94,11 +94,11 @@ W = {
 
 MATRIX = {
     "base": Workload(),
-    **{f"rows {n:,}": Workload(rows=n) for n in (1000, 100_000, 20_000_000, 100_000_000)},
+    **{f"rows {n:,}": Workload(rows=n) for n in (1000, 100_000, 10_000_000, 100_000_000)},
     **{f"categories {n:,}": Workload(categories=(n,) * 4) for n in (10, 1_000_000)},
     "categories 10,000,000": Workload(10_000_000, (10_000_000,), skew="cycle"),
     "columns 1": Workload(categories=(10_000,)),
-    **{f"columns {n}": Workload(200_000, (1000,) * n) for n in (30, 90, 300)},
+    **{f"columns {n}": Workload(100_000, (1000,) * n) for n in (30, 90, 300)},
     **{f"skew {skew}": Workload(skew=skew) for skew in ("uniform", "one hot key")},
     **{f"key {key}": Workload(key=key) for key in ("int", "sparse long", "uuid", "url")},
     "key combination": Workload(categories=(300,) * 4, combined=True),

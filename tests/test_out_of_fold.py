@@ -106,3 +106,5 @@ def test_transform_of_the_training_frame_warns_once(spark, caplog):
     for frame in rows.limit(1), rows, rows:
         model.transform(frame)
     assert caplog.text.count("transformTraining") == 1
+    pipeline(StringIndexer(inputCol="id", outputCol="index"), encoder()).fit(rows).transform(rows)
+    assert caplog.text.count("transformTraining") == 2

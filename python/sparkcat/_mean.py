@@ -1,6 +1,4 @@
 import json
-import logging
-import weakref
 from typing import Any
 
 from pyspark.ml import PipelineModel, Transformer
@@ -10,11 +8,6 @@ from pyspark.sql import DataFrame, SparkSession, is_remote
 from sparkcat import _pipeline_fit
 from sparkcat._mean_params import MeanParams
 from sparkcat._stage import CategoryModel, Estimator
-
-_log = logging.getLogger("sparkcat")
-_training_frames: "weakref.WeakKeyDictionary[Any, weakref.ref[DataFrame]]" = (
-    weakref.WeakKeyDictionary()
-)
 
 
 class MeanEncoderModel(CategoryModel, MeanParams):
@@ -41,13 +34,7 @@ class MeanEncoderModel(CategoryModel, MeanParams):
         if self.getNumFolds() > 1:
             if _pipeline_fit.is_training(self):
                 return self.transformTraining(dataset)
-            if self in _training_frames and _training_frames[self]() is dataset:
-                _training_frames.pop(self, None)
-                _log.warning(
-                    "%s: transform was given the training frame, so each value has seen its "
-                    "row's label. To train on them, use transformTraining.",
-                    self.uid,
-                )
+            _pipeline_fit.warn_if_training_frame(self)
         return super()._transform(dataset)
 
 
@@ -96,7 +83,6 @@ class MeanEncoder(Estimator[MeanEncoderModel], MeanParams):
     def _fit(self, dataset: DataFrame) -> MeanEncoderModel:
         model = super()._fit(dataset)
         _pipeline_fit.note_fit(model)
-        _training_frames[model] = weakref.ref(dataset)
         if not is_remote():
             model._java_obj.forgetTrainingFrame()
         return model

@@ -62,7 +62,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
 
   private[sparkcat] def justFittedOn(dataset: Dataset[_]): MeanEncoderModel = {
     ticket = new PipelineTicket
-    trainingFrame = new WeakReference(Frames.identity(dataset))
+    trainingFrame = new WeakReference(Frames.rowsIdentity(dataset))
     this
   }
 
@@ -73,7 +73,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
     if (getNumFolds == 1) super.score(dataset)
     else if (ticket != null && ticket.redeem()) transformTraining(dataset)
     else {
-      if (Option(trainingFrame).exists(_.get eq Frames.identity(dataset))) {
+      if (Option(trainingFrame).exists(_.get eq Frames.rowsIdentity(dataset))) {
         forgetTrainingFrame()
         LoggerFactory
           .getLogger(getClass)

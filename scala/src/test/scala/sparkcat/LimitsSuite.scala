@@ -48,7 +48,8 @@ class LimitsSuite extends SparkSuite {
     values(encoder.setMaxModelBytes(800000).fit(rows).transform(rows)).distinct shouldBe Seq(
       1.0 / 20000)
     val model = new MeanEncoder().setInputCol("k").setMaxModelBytes(1500000).fit(rows)
-    assertFails("with its folds", "'k'")(model.transformTraining(rows))
+    assertFails("with its folds", "'k'", "numFolds")(model.transformTraining(rows))
+    model.setMaxModelBytes(9000000).transformTraining(rows).count() shouldBe 20000
   }
 
   test("a category takes at most its key and 48 bytes") {

@@ -46,6 +46,7 @@ class OrdinalEncoderSuite extends StageSuite {
       "k date",
       Seq[Any]("2020-02-01", Date.valueOf("2020-01-01")),
       Date.valueOf("2020-01-01")) shouldBe Seq(2)
+    codes("k binary", Seq("b".getBytes, "a".getBytes), "a".getBytes) shouldBe Seq(2)
     codes("k boolean", Seq(true, false), false) shouldBe Seq(2)
     val pairs = frame("a int, b string", (1, "x"), (2, null))
     val listed = encoder("(a, b)").setCategories("""{"(a, b)": [[2, null], [1, "x"]]}""")

@@ -130,6 +130,28 @@ class OutOfFoldSuite extends SparkSuite {
     assertUnleaked(training(encoder.setSmoothing(0).setFoldCol("user"), rows))
   }
 
+  test("whole fold numbers of any type are taken as given") {
+    val rows = ids(200).selectExpr("k % 7 as k", "label", "k % 5 as fold")
+    val expected = values(training(encoder.setFoldCol("fold"), rows))
+    for (kind <- Seq("double", "decimal(5, 1)", "decimal(30, 2)"))
+      values(
+        training(
+          encoder.setFoldCol("fold"),
+          rows.withColumn("fold", col("fold").cast(kind)))) shouldBe expected
+  }
+
+  test("rows that depend on the clock or on the columns read do not go by position") {
+    val path = newPath()
+    ids(100).selectExpr("*", "if(k = 3, 'oops', '1') as x").write.csv(path)
+    val reader = spark.read.schema("k long, label double, x int, _corrupt_record string")
+    assertFails("99 rows", "save it before fit")(
+      training(encoder, reader.csv(path).where("_corrupt_record is null")))
+    val recent = training(
+      encoder,
+      ids(100).where("k < unix_micros(current_timestamp())").selectExpr("*", "now() as at"))
+    recent.select("at").head() shouldBe recent.select("at").head()
+  }
+
   test("another frame, or a single fold, is refused") {
     val model = encoder.fit(small)
     assertFails("5 rows", "had 6")(model.transformTraining(small.limit(5)))
@@ -207,6 +229,9 @@ class OutOfFoldSuite extends SparkSuite {
     logOf(model.transform(small.limit(1))) shouldBe empty
     logOf(model.transform(small)) should include("transformTraining")
     logOf(model.transform(small)) shouldBe empty
+    val prepared =
+      pipeline(new StringIndexer().setInputCol("k").setOutputCol("i"), encoder).fit(small)
+    logOf(prepared.transform(small)) should include("transformTraining")
   }
 
   test("transformTraining goes through a saved pipeline, and keeps the frame's columns usable") {

@@ -27,6 +27,9 @@ private[sparkcat] object Aggregation {
   private val InputBytesPerShard = 64L << 20
   private val MaxFirstShards = 200
 
+  // A reducer overstates its need where keys repeat, and a shard can be cut again.
+  private val MaxPieces = 32L
+
   def run(context: SparkContext, scan: Scan, job: Job, budget: Budget): Tally = {
     val memory = new TaskMemory(Cluster.tasksPerHeap(context))
     scan.run((partition, cursor) => new Counter(job, memory.bytes, partition, cursor)) { tallies =>
@@ -100,7 +103,11 @@ private[sparkcat] object Aggregation {
     if (merged.exists(_._1 == null)) {
       val pieces = merged.collect { case (null, pieces, _) => pieces }.max
       val again = sharded.mapPartitions(merge(_, job, memory))
-      mergeAndCollect(shuffle(again, Math.toIntExact(pieces * count)), job, budget, memory)
+      mergeAndCollect(
+        shuffle(again, Math.toIntExact(pieces.min(MaxPieces) * count)),
+        job,
+        budget,
+        memory)
     } else {
       val sizes = sizesOf(job, merged.map(_._1))
       budget.check(job, sizes)

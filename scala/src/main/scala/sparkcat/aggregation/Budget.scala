@@ -22,10 +22,11 @@ private[sparkcat] final case class Budget(maxBytes: Long, valueWidth: Int) {
       val largest = tables.zip(bytes).sortBy(-_._2).take(10).map { case ((key, size), bytes) =>
         s"'${key.input.name}' has ${size.keys} categories (${Budget.show(bytes)})"
       }
-      val perFold = if (job.observations.folds > 1) " with its folds" else ""
+      val (perFold, fewerFolds) =
+        if (job.observations.folds > 1) (" with its folds", ", lower numFolds") else ("", "")
       throw new IllegalArgumentException(
         s"The model$perFold would take ${Budget.show(bytes.sum)}, $cause: ${largest.mkString(", ")}. " +
-          s"Set minCount or maxCategories, or use HashingEncoder$lastResort.")
+          s"Set minCount or maxCategories$fewerFolds, or use HashingEncoder$lastResort.")
     }
     if (bytes.sum > maxBytes)
       refuse(

@@ -8,6 +8,7 @@ import org.apache.spark.sql.{Dataset, SparkSession}
 /** What the running Spark is and has. */
 private[sparkcat] object Cluster {
   private val Supported = """4\.(0\.[1-9]\d*|[1-3]\.\d+)(\D.*)?""".r
+  private val LocalThreads = """local\[(\d+).*""".r
 
   def requireSupported(version: String = org.apache.spark.SPARK_VERSION): Unit =
     if (!Supported.matches(version))
@@ -35,9 +36,12 @@ private[sparkcat] object Cluster {
   }
 
   /** How many tasks share an executor's heap, or None where only the executor knows. */
-  def tasksPerHeap(context: SparkContext): Option[Int] =
-    if (context.isLocal) Some(context.defaultParallelism)
-    else context.getConf.getOption("spark.executor.cores").map(_.toInt)
+  def tasksPerHeap(context: SparkContext): Option[Int] = context.master match {
+    case "local" => Some(1)
+    case LocalThreads(threads) => Some(threads.toInt)
+    case _ if context.isLocal => None
+    case _ => context.getConf.getOption("spark.executor.cores").map(_.toInt)
+  }
 
   /** The most that all tasks of a job may return. */
   def maxJobResult(context: SparkContext): Long =

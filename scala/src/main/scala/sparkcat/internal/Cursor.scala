@@ -88,7 +88,9 @@ private final class BatchCursor(
     if (count > 0) readers.foreach { reader =>
       val vector = vectorOf(reader.ordinals(0))
       if (reader.feeds.length == 1 && vector >= 0)
-        reader.feeds(0).fromVector(batch.column(vector), rows, position, count, reader.codes, pending)
+        reader
+          .feeds(0)
+          .fromVector(batch.column(vector), rows, position, count, reader.codes, pending)
       else fillByRow(reader, count)
     }
     position += count

@@ -1,7 +1,10 @@
 package sparkcat.internal
 
 import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.catalyst.trees.TreePattern
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap
 import org.apache.spark.sql.execution.datasources.{FilePartition, HadoopFsRelation, LogicalRelation}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.{DataFrame, Dataset}
 
 /**
@@ -39,19 +42,29 @@ private[sparkcat] object FixedLayout {
   def isOrdered(frame: Dataset[_]): Boolean =
     isRepeatable(frame) && !Frames.plan(frame).exists(n => n.subqueries.nonEmpty || !keepsOrder(n))
 
-  def isRepeatable(frame: Dataset[_]): Boolean = Frames.plan(frame).deterministic
+  def isRepeatable(frame: Dataset[_]): Boolean =
+    Frames
+      .plan(frame)
+      .deterministic && !Frames.plan(frame).containsPattern(TreePattern.CURRENT_LIKE)
 
   private def keepsOrder(node: LogicalPlan): Boolean = node match {
     case _: Project | _: Filter | _: Sample | _: SubqueryAlias | _: View => true
     case _: LocalRelation | _: Range => true
     case source: LogicalRelation =>
       source.relation match {
-        // Which rows count as malformed depends on the columns that a query reads.
-        case files: HadoopFsRelation =>
-          !files.options.values.exists("DROPMALFORMED".equalsIgnoreCase)
+        case files: HadoopFsRelation => !reactsToMalformedRows(files)
         case other => other.isInstanceOf[Relations.Ordered]
       }
     case _ => false
+  }
+
+  /** Which rows of a text file count as malformed depends on the columns that a query reads. */
+  private def reactsToMalformedRows(files: HadoopFsRelation): Boolean = {
+    val options = CaseInsensitiveMap(files.options)
+    val marker =
+      options.getOrElse("columnNameOfCorruptRecord", SQLConf.get.columnNameOfCorruptRecord)
+    options.get("mode").exists("DROPMALFORMED".equalsIgnoreCase) || files.schema.fieldNames
+      .contains(marker)
   }
 
   private def splitsOf(frame: DataFrame): Option[Seq[Seq[(String, Long, Long)]]] = {

@@ -1,7 +1,7 @@
 package sparkcat.internal
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Project}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.classic.{ClassicConversions, ColumnConversions}
 import org.apache.spark.sql.internal.SQLConf
@@ -24,8 +24,9 @@ private[sparkcat] object Frames {
 
   def timeZone: String = SQLConf.get.sessionLocalTimeZone
 
-  /** An object that stays the same as long as the frame does. */
-  def identity(frame: Dataset[_]): AnyRef = plan(frame)
+  /** An object that frames share when they differ only in their columns. */
+  def rowsIdentity(frame: Dataset[_]): AnyRef =
+    Iterator.iterate(plan(frame))(_.children.head).dropWhile(_.isInstanceOf[Project]).next()
 
   /** All columns, even those whose name is not unique. */
   def columns(frame: Dataset[_]): Seq[Column] = plan(frame).output.map(wrap)

@@ -1,25 +1,41 @@
 package sparkcat.mean
 
+import java.math.BigDecimal
+
 import org.apache.spark.sql.functions.spark_partition_id
+import org.apache.spark.sql.types.{BooleanType, NumericType}
 import org.apache.spark.sql.{Column, DataFrame, Dataset}
 
 import sparkcat.aggregation.{FoldRule, Label}
 import sparkcat.internal._
 import sparkcat.table.{Input, KeyCoder, Numbers}
 
-/** Rows with equal values share a fold: an integer modulo the folds, anything else by hash. */
+/** Rows with equal values share a fold: a whole number modulo the folds, the rest by hash. */
 private final case class FoldByValue(input: Input, count: Int, seed: Long) extends FoldRule {
   override def fields: Seq[Field] = input.fields
   override def assigner(partition: Int): Int => Int = fold => fold
 
   override def coders(): Seq[Coder] = input.coders(new KeyCoder {
-    private val isInteger = Numbers.isWhole(input.dataType)
+    private val isNumber = input.dataType.isInstanceOf[NumericType] || input.dataType == BooleanType
 
     override def ofNull(): Int = 0
-    override def ofLong(value: Long): Int =
-      Math.floorMod(if (isInteger) value else Memory.mix(value + Memory.mix(seed)), count)
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int =
-      ofLong(Memory.hash(base, offset, length))
+    override def ofLong(key: Long): Int = fold(Numbers.decode(key, input.dataType), key)
+    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
+      val value =
+        if (isNumber) Numbers.decode(Memory.toArray(base, offset, length), input.dataType) else null
+      fold(value, Memory.hash(base, offset, length))
+    }
+
+    // Fold numbers often come as doubles, and a hash would put some of them together.
+    private def fold(value: Any, hash: Long): Int = {
+      val number = value match {
+        case whole: Long if isNumber => whole
+        case double: Double if double.toLong.toDouble == double => double.toLong
+        case exact: BigDecimal if Numbers.isIntegral(exact) => exact.longValue
+        case _ => Memory.mix(hash + Memory.mix(seed))
+      }
+      Math.floorMod(number, count)
+    }
   })
 }
 

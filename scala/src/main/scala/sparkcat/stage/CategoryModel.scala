@@ -26,7 +26,7 @@ private[sparkcat] abstract class CategoryModel[M <: CategoryModel[M]](shared: Mo
   }
 
   override protected def shapingParams: Seq[Param[_]] =
-    Seq(minCount, maxCategories, maxModelBytes, weightCol)
+    Seq(minCount, maxCategories, weightCol)
 
   override protected def score(dataset: Dataset[_]): DataFrame = {
     transformSchema(dataset.schema)

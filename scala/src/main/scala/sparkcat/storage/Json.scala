@@ -1,5 +1,8 @@
 package sparkcat.storage
 
+import java.nio.ByteBuffer
+import java.nio.charset.StandardCharsets.UTF_8
+
 import scala.collection.immutable.ListMap
 import scala.jdk.CollectionConverters._
 
@@ -33,7 +36,8 @@ private[sparkcat] object Json {
     node.properties.asScala.toSeq.map(entry => (entry.getKey, entry.getValue))
 
   private def toJava(value: Any): Any = value match {
-    case null | _: JsonNode | _: Number | _: Boolean | _: Array[Byte] => value
+    case null | _: JsonNode | _: Number | _: Boolean => value
+    case bytes: Array[Byte] => UTF_8.newDecoder.decode(ByteBuffer.wrap(bytes)).toString
     case option: Option[_] => option.map(toJava).orNull
     case map: java.util.Map[_, _] => toJava(map.asScala)
     case map: collection.Map[_, _] =>

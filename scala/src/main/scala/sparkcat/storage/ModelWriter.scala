@@ -1,5 +1,6 @@
 package sparkcat.storage
 
+import java.util.Base64
 import java.util.concurrent.ThreadLocalRandom
 import java.util.concurrent.atomic.AtomicLong
 
@@ -71,7 +72,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
     "fitParams" -> fitted.params,
     "formula" -> snapshot.formula,
     "classes" -> fitted.classes.map(classes =>
-      describe(classes.keyType) + ("keys" -> classes.keys)),
+      describe(classes.keyType) + ("keys" -> classes.keys.map(keyJson))),
     "inputs" -> fitted.inputs.lazyZip(encodings).lazyZip(checksums).map { (input, encoding, sums) =>
       describe(input.keyType) ++ Json.obj(
         "column" -> input.name,
@@ -87,6 +88,11 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
       )
     }
   )
+
+  private def keyJson(key: Any): Any = key match {
+    case bytes: Array[Byte] => Base64.getEncoder.encodeToString(bytes)
+    case long => long
+  }
 
   private def describe(keyType: KeyType): Map[String, Any] =
     Json.obj("type" -> Json.parse(keyType.dataType.json), "combined" -> keyType.combined)

@@ -71,7 +71,7 @@ private[sparkcat] final class BytesIndex(
     starts(right),
     starts(right + 1))
   override protected def keyArrays: Seq[AnyRef] = Seq(starts, bytes.array, Int.box(width))
-  override protected def peek(id: Int): Long = 
+  override protected def peek(id: Int): Long =
     bytes.array(math.min(address(id) - Memory.ArrayStart, bytes.length - 1L).toInt).toLong
 
   override protected def appendBlank(): Unit = {
@@ -80,7 +80,9 @@ private[sparkcat] final class BytesIndex(
   }
 
   private def address(id: Int): Long = Memory.ArrayStart +
-    (if (width < 0) starts(id) else if (nullId >= 0 && id > nullId) (id - 1) * width else id * width)
+    (if (width < 0) starts(id)
+     else if (nullId >= 0 && id > nullId) (id - 1) * width
+     else id * width)
   private def lengthOf(id: Int): Int = if (width < 0) starts(id + 1) - starts(id) else width
 
   /** The key's id, or the complement of the free slot where it belongs. */

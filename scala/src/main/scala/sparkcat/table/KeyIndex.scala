@@ -125,8 +125,19 @@ private[sparkcat] object KeyIndex {
   def fromArrays(arrays: Array[AnyRef]): KeyIndex = arrays.toSeq match {
     case Seq(head: Array[Int], slots: Array[Int], keys: Array[Long]) =>
       new LongIndex(slots, head(0), head(1), keys)
-    case Seq(head: Array[Int], slots: Array[Int], starts: Array[Int], bytes: Array[Byte], width: Integer) =>
-      new BytesIndex(slots, head(0), head(1), starts, new GrowingBytes(bytes, starts(head(0))), width)
+    case Seq(
+          head: Array[Int],
+          slots: Array[Int],
+          starts: Array[Int],
+          bytes: Array[Byte],
+          width: Integer) =>
+      new BytesIndex(
+        slots,
+        head(0),
+        head(1),
+        starts,
+        new GrowingBytes(bytes, starts(head(0))),
+        width)
     case _ => throw new IllegalStateException("Not the arrays of a KeyIndex")
   }
 
@@ -135,4 +146,3 @@ private[sparkcat] object KeyIndex {
 
   private def slotsFor(keys: Long): Long = java.lang.Long.highestOneBit(math.max(keys, 8) * 4 - 1)
 }
-

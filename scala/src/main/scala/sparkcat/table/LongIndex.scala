@@ -82,4 +82,3 @@ private[sparkcat] final class LongIndex(
     ~slot
   }
 }
-

@@ -15,7 +15,7 @@ private[sparkcat] object Numbers {
   private val WideBytes = 16
   private val WideBias = BigInteger.ONE.shiftLeft(8 * WideBytes - 1)
 
-  def isWhole(dataType: DataType): Boolean =
+  private def isWhole(dataType: DataType): Boolean =
     Seq(ByteType, ShortType, IntegerType, LongType).contains(dataType)
 
   def isWide(decimal: DecimalType): Boolean = decimal.precision > 18
@@ -45,7 +45,7 @@ private[sparkcat] object Numbers {
   /** Makes the bits of doubles sort as longs, and is its own inverse. */
   private def flipNegative(bits: Long): Long = bits ^ (bits >> 63 & Long.MaxValue)
 
-  private def isIntegral(value: BigDecimal): Boolean = value.stripTrailingZeros.scale <= 0
+  def isIntegral(value: BigDecimal): Boolean = value.stripTrailingZeros.scale <= 0
 
   private abstract class Converter(source: DataType, target: KeyCoder) extends Coder {
 
