@@ -94,3 +94,19 @@ def test_a_tuner_fits_each_split_on_its_own_rows(spark):
     for fold, (model,) in enumerate(tuned.subModels):
         known = model.stages[0].mapping("id").orderBy("category").collect()
         assert known == [(i, 1, 1) for i in range(60) if i % 3 != fold]
+
+
+@pytest.mark.classic
+@pytest.mark.parametrize("width", [1, 120])
+def test_this_spark_lets_parquet_dictionaries_be_read_by_id(spark, tmp_path, width):
+    names = [f"c{i}" for i in range(width)]
+    keys = [f"string(id % 3) as {name}" for name in names]
+    spark.range(0, 90, 1, 1).selectExpr(*keys).write.parquet(str(tmp_path / "rows"))
+    rows = spark.read.parquet(str(tmp_path / "rows"))
+    encoder = FrequencyEncoder(inputCols=names, outputCols=[f"out_{name}" for name in names])
+    counter = spark._jvm.sparkcat.internal.Feed.dictionariesRead()
+    counter.reset()
+    model = encoder.fit(rows)
+    assert counter.sumThenReset() == width
+    assert column(model.transform(rows), "out_c0") == [1 / 3] * 90
+    assert counter.sum() == 1

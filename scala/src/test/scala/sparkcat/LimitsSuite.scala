@@ -3,7 +3,7 @@ package sparkcat
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
 
-import sparkcat.internal.Cluster
+import sparkcat.internal.{Cluster, Feed}
 
 class LimitsSuite extends SparkSuite {
   private def encoder =
@@ -66,7 +66,9 @@ class LimitsSuite extends SparkSuite {
     val all =
       new FrequencyEncoder().setInputCols(names.toArray).setOutputCol("out").setNormalize(false)
     jobsOf(encoder.setInputCol("c1").fit(wide)) shouldBe 1
+    val dictionaries = Feed.dictionariesRead.sum
     jobsOf(all.fit(wide)) shouldBe 1
+    Feed.dictionariesRead.sum - dictionaries shouldBe 300
     val model = all.fit(wide)
     values(model.transform(wide)) shouldBe Seq(2, 2, 1).flatMap(Seq.fill(300)(_))
     values(
