@@ -46,8 +46,10 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def repeated(run: Callable[[], list[float]], seconds: float = 2) -> list[float]:
-    """The best time of each phase, over at least 4 runs and `seconds`, or fewer that take 16 s."""
+    """The best time of each phase: over 4 runs or more, or 2 slow ones, or 1 of over 30 s."""
     runs = [run()]
+    if sum(runs[0]) < 30:
+        runs.append(run())
     while (spent := sum(map(sum, runs))) < 16 and (len(runs) < 4 or spent < seconds):
         runs.append(run())
     return [min(times) for times in zip(*runs, strict=True)]
