@@ -7,8 +7,9 @@ SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/ma
 
 .PHONY: demo test test-all lint format wheel bench bench-quality bench-local bench-limits
 
+# The JVM prints notices that no log level silences, so its log shows only on failure.
 demo: $(JAR)
-	@$(BIN)/python examples/flights.py
+	@$(BIN)/python examples/flights.py 2> target/demo.log || { cat target/demo.log; exit 1; }
 
 test: lint $(JAR)
 	$(BIN)/python tools/sbt.py test < /dev/null

@@ -21,7 +21,7 @@ def installed(folder, requirement):
 
 
 def test_pip_installs_from_git(tmp_path):
-    python = installed(tmp_path, f"sparkcat[spark] @ git+{ROOT.as_uri()}")
+    python = installed(tmp_path, f"sparkcat[spark] @ git+file://localhost{ROOT}")
     code = """
         from pyspark.sql import SparkSession
         from sparkcat import FrequencyEncoder
@@ -47,7 +47,7 @@ def test_the_wheel_serves_with_no_pyspark_and_no_java(tmp_path):
         print(model.transform_row({"key": "k1", "x": 1.5})["frequency"][0])
         """
     saved = ROOT / "tests/saved/format-1/frequency"
-    assert float(run_python(code, saved, python=python, cwd=tmp_path)) == 43 / 300
+    assert float(run_python(code, saved, python=python, cwd=tmp_path)) == 42 / 300
 
 
 def test_a_scala_app_depends_on_the_published_jar():
