@@ -77,7 +77,7 @@ def growth(spark: SparkSession) -> str:
 
 def hundred_fits(spark: SparkSession) -> str:
     rows = Workload(10_000).load(spark).repartition(2)
-    jvm, blocks = spark._jvm, []
+    jvm, stored = spark._jvm, []
     for step in range(1, 101):
         drain(encoder().fit(rows).transform(rows))
         drain(MeanEncoder(inputCol="c0").fit(rows).transformTraining(rows))
@@ -87,11 +87,9 @@ def hundred_fits(spark: SparkSession) -> str:
                 gc.collect()
                 jvm.System.gc()
                 time.sleep(2)
-            statuses = (
-                jvm.org.apache.spark.SparkEnv.get().blockManager().master().getStorageStatus()
-            )
-            blocks.append(statuses[0].blocks().size())
-    return f"stored blocks after 10 and after 100 rounds of fit and transform: {blocks}"
+            memory = spark._jsc.sc().getExecutorMemoryStatus().head()._2()
+            stored.append(memory._1() - memory._2())
+    return f"bytes of blocks after 10 and after 100 rounds of fit and transform: {stored}"
 
 
 CHECKS = {

@@ -34,10 +34,14 @@ STAGES = {
 }
 
 
+def environment():
+    """For a child process, which must not inherit that this one has a Connect session."""
+    return {k: v for k, v in os.environ.items() if k != "SPARK_CONNECT_MODE_ENABLED"}
+
+
 def run_python(code, *arguments, python=sys.executable, cwd=ROOT / "tests"):
     """Runs code in a fresh process that can import this folder's modules, and gives its output."""
-    inherited = {k: v for k, v in os.environ.items() if k != "SPARK_CONNECT_MODE_ENABLED"}
     command = [python, "-c", textwrap.dedent(code), *map(str, arguments)]
-    done = subprocess.run(command, cwd=cwd, env=inherited, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
     return done.stdout

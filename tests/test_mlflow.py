@@ -1,12 +1,13 @@
 """MLflow with a local store. Autolog patches pyspark, so each step has a process of its own."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from helpers import environment
 
 PRELUDE = """
 import json, sys
@@ -98,10 +99,10 @@ def run(tmp_path_factory):
         "MLFLOW_REQUIREMENTS_INFERENCE_TIMEOUT": "1",
     }
 
-    def run_script(script, *arguments, **environment):
+    def run_script(script, *arguments, **extra):
         (folder / "report.json").unlink(missing_ok=True)
         command = [sys.executable, "-c", PRELUDE + script, *arguments]
-        subprocess.run(command, cwd=folder, env=os.environ | settings | environment, check=True)
+        subprocess.run(command, cwd=folder, env=environment() | settings | extra, check=True)
         return json.loads((folder / "report.json").read_text())
 
     return run_script

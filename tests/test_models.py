@@ -104,9 +104,9 @@ def test_this_spark_lets_parquet_dictionaries_be_read_by_id(spark, tmp_path, wid
     spark.range(0, 90, 1, 1).selectExpr(*keys).write.parquet(str(tmp_path / "rows"))
     rows = spark.read.parquet(str(tmp_path / "rows"))
     encoder = FrequencyEncoder(inputCols=names, outputCols=[f"out_{name}" for name in names])
-    counter = spark._jvm.sparkcat.internal.Feed.dictionariesRead()
-    counter.reset()
+    dictionaries_read = spark._jvm.sparkcat.internal.Feed.dictionariesRead
+    before = dictionaries_read()
     model = encoder.fit(rows)
-    assert counter.sumThenReset() == width
+    assert dictionaries_read() == before + width
     assert column(model.transform(rows), "out_c0") == [1 / 3] * 90
-    assert counter.sum() == 1
+    assert dictionaries_read() == before + width + 1
