@@ -114,7 +114,8 @@ final class ColumnScalerModel private[sparkcat] (override val uid: String, share
       resolveInputs(dataset.schema).map(in => Frames.column(dataset, in.fields.head)).toIndexedSeq
     val added = outputs.map { output =>
       val inputs = output.inputs.map(sources)
-      val scaled = Frames.call(ScaleKernels(output.inputs.map(scales), output.isVector), inputs)
+      val scaled =
+        Frames.call(dataset, ScaleKernels(output.inputs.map(scales), output.isVector), inputs)
       (if (output.isVector) scaled else when(inputs.head.isNotNull, scaled))
         .as(output.name, output.field.metadata)
     }

@@ -52,7 +52,7 @@ final class HashingEncoder(override val uid: String)
     val output = transformSchema(dataset.schema).last
     val (hashed, fields) = inputs(dataset.schema).unzip
     val kernels = HashKernels(hashed, getNumFeatures, alink = getHashing == "alink")
-    val vector = Frames.call(kernels, fields.map(Frames.column(dataset, _)))
+    val vector = Frames.call(dataset, kernels, fields.map(Frames.column(dataset, _)))
     dataset.select(col("*"), vector.as(output.name, output.metadata))
   }
 

@@ -13,7 +13,8 @@ import sparkcat.internal.{Cluster, Scan}
  *
  * Tasks count into bounded tables and shuffle them in shards. Each reducer merges one shard, applies
  * the limits, and returns it if it is within its share of the budget. So the driver gets a key once,
- * and never holds more than the budget before it knows the whole size.
+ * and never holds more than the budget before it knows the whole size. Where `maxCategories` cuts,
+ * an executor first chooses among the best keys of all shards.
  */
 private[sparkcat] object Aggregation {
   private type Sharded = RDD[(Int, Array[Byte])]
@@ -37,7 +38,7 @@ private[sparkcat] object Aggregation {
       val forSize =
         scan.inputBytes.fold(0L)(_ / InputBytesPerShard).min(tallies.getNumPartitions.toLong)
       val shards = forCores.max(forSize).max(1).min(MaxFirstShards).toInt
-      mergeAndCollect(shuffle(tallies, shards), job, budget, memory)
+      mergeAndCollect(deal(tallies, shards), job, budget, memory)
     }
   }
 
@@ -50,12 +51,14 @@ private[sparkcat] object Aggregation {
     }
   }
 
-  private def shuffle(tallies: RDD[Tally], shards: Int): Sharded = {
+  private def deal(tallies: RDD[Tally], shards: Int): Sharded =
+    shuffle(tallies.flatMap(Shards.split(_, shards)), shards)
+
+  private def shuffle(shards: Sharded, partitions: Int): Sharded = {
     // A Java stream holds on to what it has carried until it is reset.
-    val conf = tallies.context.getConf.set("spark.serializer.objectStreamReset", "1")
-    new ShuffledRDD[Int, Array[Byte], Array[Byte]](
-      tallies.flatMap(Shards.split(_, shards)),
-      new HashPartitioner(shards)).setSerializer(new JavaSerializer(conf))
+    val conf = shards.context.getConf.set("spark.serializer.objectStreamReset", "1")
+    new ShuffledRDD[Int, Array[Byte], Array[Byte]](shards, new HashPartitioner(partitions))
+      .setSerializer(new JavaSerializer(conf))
   }
 
   /** Merges shards into as few tallies as memory allows. */
@@ -72,7 +75,7 @@ private[sparkcat] object Aggregation {
     }
   }
 
-  private def reduce(job: Job, memory: TaskMemory, maxShard: Long, share: Long)(
+  private def reduce(job: Job, memory: TaskMemory, maxShard: Long, perJob: Long, count: Int)(
       shards: Iterator[(Int, Array[Byte])]): Merged = {
     val tallies = merge(shards, job, memory)
     var tally = tallies.next()
@@ -84,8 +87,10 @@ private[sparkcat] object Aggregation {
     } else {
       shards.foreach(shard => Shards.merge(shard._2, tally))
       val (sizes, bytes) = Shards.select(tally)
+      val withinShare =
+        bytes.length <= perJob / count && !exceedsLimits(job, Seq.fill(count)(sizes))
       if (bytes.length > maxShard && splittable) (null, 1 + 2L * bytes.length / maxShard, null)
-      else (sizes, bytes.length.toLong, if (bytes.length <= share) bytes else null)
+      else (sizes, bytes.length.toLong, if (withinShare) bytes else null)
     }
   }
 
@@ -99,30 +104,44 @@ private[sparkcat] object Aggregation {
     val count = sharded.getNumPartitions
     val maxShard = Cluster.maxTaskResult(context) / 2
     val perJob = math.min(Cluster.maxJobResult(context) / 2, budget.maxBytes / 2)
-    val merged = context.runJob(sharded, reduce(job, memory, maxShard, perJob / count) _)
+    val merged = context.runJob(sharded, reduce(job, memory, maxShard, perJob, count) _)
     if (merged.exists(_._1 == null)) {
       val pieces = merged.collect { case (null, pieces, _) => pieces }.max
       val again = sharded.mapPartitions(merge(_, job, memory))
       mergeAndCollect(
-        shuffle(again, Math.toIntExact(pieces.min(MaxPieces) * count)),
+        deal(again, Math.toIntExact(pieces.min(MaxPieces) * count)),
         job,
         budget,
         memory)
     } else {
       val sizes = sizesOf(job, merged.map(_._1))
       budget.check(job, sizes)
-      val tables = sizes.indices.map(t => job.newTable(t, sizes(t).keys.toInt, sizes(t).keyBytes))
-      val tally = new Tally(job, tables.toArray)
-      val missing = merged.indices.filter(merged(_)._3 == null)
-      val shardsPerJob = math.max(1, perJob / merged.map(_._2).max).min(count.toLong).toInt
-      for (shard <- merged.indices) {
-        if (merged(shard)._3 != null) add(merged(shard)._3, tally)
-        merged(shard) = null
-      }
-      for (group <- missing.grouped(shardsPerJob))
-        context.runJob(sharded, fetch(job) _, group).foreach(add(_, tally))
-      tally
+      if (count > 1 && exceedsLimits(job, merged.toSeq.map(_._1))) {
+        val candidates = sharded.mapPartitions(shards => Iterator((0, fetch(job)(shards))))
+        val chosen = shuffle(candidates, 1).mapPartitions(choose(job))
+        val unlimited = job.copy(keys = job.keys.map(key => Key(key.input)))
+        mergeAndCollect(deal(chosen, count), unlimited, budget, memory)
+      } else collect(sharded, merged, job, sizes, perJob)
     }
+  }
+
+  private def collect(
+      sharded: Sharded,
+      merged: Array[Merged],
+      job: Job,
+      sizes: Seq[TableSize],
+      perJob: Long): Tally = {
+    val tables = sizes.indices.map(t => job.newTable(t, sizes(t).keys.toInt, sizes(t).keyBytes))
+    val tally = new Tally(job, tables.toArray)
+    val missing = merged.indices.filter(merged(_)._3 == null)
+    val shardsPerJob = math.max(1, perJob / merged.map(_._2).max).min(merged.length.toLong).toInt
+    for (shard <- merged.indices) {
+      if (merged(shard)._3 != null) Shards.merge(merged(shard)._3, tally)
+      merged(shard) = null
+    }
+    for (group <- missing.grouped(shardsPerJob))
+      sharded.context.runJob(sharded, fetch(job) _, group).foreach(Shards.merge(_, tally))
+    tally
   }
 
   private def fetch(job: Job)(shards: Iterator[(Int, Array[Byte])]): Array[Byte] = {
@@ -132,11 +151,18 @@ private[sparkcat] object Aggregation {
   }
 
   /** Each shard brings its own most frequent keys, of which only the overall best may stay. */
-  private def add(shard: Array[Byte], tally: Tally): Unit = {
-    Shards.merge(shard, tally)
-    for ((key, t) <- tally.job.keys.zipWithIndex if tally.tables(t).size > key.limits.maxCategories)
-      tally.tables(t) = tally.tables(t).select(key.limits.stored(tally.tables(t)))
+  private def choose(job: Job)(shards: Iterator[(Int, Array[Byte])]): Iterator[Tally] = {
+    val tally = new Tally(job)
+    for ((_, shard) <- shards) {
+      Shards.merge(shard, tally)
+      for ((key, t) <- job.keys.zipWithIndex if tally.tables(t).size > key.limits.maxCategories)
+        tally.tables(t) = tally.tables(t).select(key.limits.stored(tally.tables(t)))
+    }
+    Iterator(tally)
   }
+
+  private def exceedsLimits(job: Job, shards: Seq[Array[Long]]): Boolean =
+    job.keys.indices.exists(t => shards.map(_(2 * t)).sum > job.keys(t).limits.maxCategories)
 
   private def sizesOf(job: Job, shards: Array[Array[Long]]): Seq[TableSize] =
     job.tables.zipWithIndex.map { case (key, t) =>

@@ -1,7 +1,7 @@
 package sparkcat.aggregation
 
-import sparkcat.internal.{Coder, GrowingBytes, Memory}
-import sparkcat.table.Table
+import sparkcat.internal.{Coder, Cursor, GrowingBytes, Memory, Slices}
+import sparkcat.table.{Statistic, Table}
 
 /**
  * Tables on the wire: plain bytes, so that no serializer needs to know them.
@@ -46,40 +46,70 @@ private object Shards {
   }
 
   def merge(shard: Array[Byte], into: Tally): Unit = {
-    val statistic = into.job.observations.statistic
-    val cell = new Array[Double](statistic.width)
-    var at = Memory.ArrayStart + 8
     into.rows += Memory.long(shard, Memory.ArrayStart)
-    var t = 0
-    while (t < into.tables.length) {
-      val table = into.tables(t)
+    into.tables.foreach(new Merger(shard, into.job.observations.statistic).mergeNext)
+  }
+
+  /** Finds keys a chunk at a time, so that a large table waits for their cache misses together. */
+  private final class Merger(shard: Array[Byte], statistic: Statistic) {
+    private val cell = new Array[Double](statistic.width)
+    private val longs, cellsAt = new Array[Long](Cursor.MaxRows)
+    private val slices = new Slices
+    private val ids = new Array[Int](Cursor.MaxRows)
+    private var at = Memory.ArrayStart + 8
+    slices.bytes = shard
+
+    def mergeNext(table: Table): Unit = {
       val inserter = table.index.inserter
       while (Memory.int(shard, at) != End) {
         val kind = Memory.int(shard, at)
-        val id = kind match {
-          case NullKey => inserter.ofNull()
-          case LongKey => inserter.ofLong(Memory.long(shard, at + 4))
-          case length => inserter.ofBytes(shard, at + 4, length)
-        }
-        at += 4 + (if (kind == LongKey) 8 else math.max(kind, 0))
-        table.reserve(id + 1)
-        while (Memory.int(shard, at) != End) {
-          var i = 0
-          while (i < cell.length) {
-            cell(i) = Memory.double(shard, at + 4 + 8 * i)
-            i += 1
-          }
-          statistic.merge(
-            table.stats,
-            id * table.stride + Memory.int(shard, at) * cell.length,
-            cell,
-            0)
-          at += 4 + 8 * cell.length
-        }
-        at += 4
+        val count = gather()
+        if (kind == NullKey) ids(0) = inserter.ofNull()
+        else if (kind == LongKey) inserter.ofLongs(longs, count, ids)
+        else inserter.ofSlices(slices, count, ids)
+        table.reserve(table.size)
+        mergeCells(table, count)
       }
       at += 4
-      t += 1
+    }
+
+    /** Reads the keys of the next records. Null makes a chunk of its own. */
+    private def gather(): Int = {
+      var count = 0
+      var kind = Memory.int(shard, at)
+      var more = true
+      while (more) {
+        if (kind == LongKey) longs(count) = Memory.long(shard, at + 4)
+        slices.offsets(count) = at + 4
+        slices.lengths(count) = kind
+        at += 4 + (if (kind == LongKey) 8 else math.max(kind, 0))
+        cellsAt(count) = at
+        while (Memory.int(shard, at) != End) at += 4 + 8 * cell.length
+        at += 4
+        count += 1
+        val next = Memory.int(shard, at)
+        more = count < ids.length && kind != NullKey && next != NullKey && next != End
+        kind = next
+      }
+      count
+    }
+
+    private def mergeCells(table: Table, count: Int): Unit = {
+      var record = 0
+      while (record < count) {
+        var from = cellsAt(record)
+        while (Memory.int(shard, from) != End) {
+          var i = 0
+          while (i < cell.length) {
+            cell(i) = Memory.double(shard, from + 4 + 8 * i)
+            i += 1
+          }
+          val to = ids(record) * table.stride + Memory.int(shard, from) * cell.length
+          statistic.merge(table.stats, to, cell, 0)
+          from += 4 + 8 * cell.length
+        }
+        record += 1
+      }
     }
   }
 

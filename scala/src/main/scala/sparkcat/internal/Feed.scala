@@ -88,12 +88,13 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
       count: Int,
       out: Array[Int],
       pending: Pending): Int = {
+    val hasNull = vector.hasNull
     var missing = 0
     var i = 0
     while (i < count) {
       val row = rows(from + i)
       val code =
-        if (vector.isNullAt(row)) coder.ofNull()
+        if (hasNull && vector.isNullAt(row)) coder.ofNull()
         else if (ids == null) Feed.NotCoded
         else known(ids.getInt(row))
       out(i) = code

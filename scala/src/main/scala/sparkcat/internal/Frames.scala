@@ -39,8 +39,10 @@ private[sparkcat] object Frames {
       else If(IsNull(value), Literal(null, BooleanType), Literal(true)))
   }
 
-  def call(factory: KernelFactory, inputs: Seq[Column]): Column =
+  def call(frame: Dataset[_], factory: KernelFactory, inputs: Seq[Column]): Column = {
+    BatchCodesStrategy.install(frame.queryExecution.sparkSession)
     wrap(KernelCall(inputs.map(ColumnConversions.expression), factory))
+  }
 
   private[internal] def plan(frame: Dataset[_]): LogicalPlan = frame.queryExecution.analyzed
 

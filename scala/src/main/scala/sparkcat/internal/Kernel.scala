@@ -26,5 +26,8 @@ private[sparkcat] trait KernelFactory extends Serializable {
   def name: String
   def givesVector: Boolean
   def canFail: Boolean = false
+
+  /** Whether the coder of this input only answers, and in every kernel the same. */
+  def isPure(input: Int): Boolean = false
   def newKernel(): Kernel
 }

@@ -10,8 +10,15 @@ import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCo
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.ColumnVector
 
-/** The one Catalyst expression of every stage: it feeds its children to a [[Kernel]]. */
-private[sparkcat] final case class KernelCall(children: Seq[Expression], factory: KernelFactory)
+/**
+ * The one Catalyst expression of every stage: it feeds its children to a [[Kernel]].
+ *
+ * @param coded the children that are already their coder's answer
+ */
+private[sparkcat] final case class KernelCall(
+    children: Seq[Expression],
+    factory: KernelFactory,
+    coded: Set[Int] = Set.empty)
     extends Expression {
 
   override def dataType: DataType = if (factory.givesVector) SQLDataTypes.VectorType else DoubleType
@@ -26,9 +33,15 @@ private[sparkcat] final case class KernelCall(children: Seq[Expression], factory
   override protected def withNewChildrenInternal(replaced: IndexedSeq[Expression]): Expression =
     copy(children = replaced)
 
+  private[internal] def withCodes(codes: Map[Int, Expression]): KernelCall = KernelCall(
+    children.zipWithIndex.map { case (child, i) => codes.getOrElse(i, child) },
+    factory,
+    coded ++ codes.keySet)
+
   @transient private lazy val interpreted = new KernelCall.Wiring(factory, children.map(_.dataType))
 
-  override def eval(row: InternalRow): Any = interpreted.eval(children.iterator.map(_.eval(row)))
+  override def eval(row: InternalRow): Any =
+    interpreted.eval(children.iterator.map(_.eval(row)), coded)
 
   override protected def doGenCode(ctx: CodegenContext, ev: ExprCode): ExprCode = {
     import KernelCall._
@@ -52,6 +65,7 @@ private[sparkcat] final case class KernelCall(children: Seq[Expression], factory
     val feeding = children.zipWithIndex.map { case (child, i) =>
       val input = child.genCode(ctx)
       input.code.toString.trim.replaceAll("\\s+", " ") match {
+        case _ if coded(i) => s"${input.code}\n$codes[$i] = ${input.value};"
         // Spark has not read this value from its batch yet. Left there, it is not decoded at all
         // when its dictionary id is known.
         case VectorRead(vector, row) =>
@@ -110,8 +124,9 @@ private object KernelCall {
       case _ => new VectorPort(feeds(port / 2), kernel.codes, port / 2)
     }
 
-    def eval(inputs: Iterator[Any]): Any = {
-      feeds.indices.foreach(i => kernel.codes(i) = feeds(i).fromValue(inputs.next()))
+    def eval(inputs: Iterator[Any], coded: Set[Int]): Any = {
+      for ((value, i) <- inputs.zipWithIndex)
+        kernel.codes(i) = if (coded(i)) value.asInstanceOf[Int] else feeds(i).fromValue(value)
       kernel match {
         case double: DoubleKernel => double.getAsDouble
         case vector: VectorKernel => vector.get()

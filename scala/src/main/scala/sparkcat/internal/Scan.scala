@@ -68,7 +68,7 @@ private[sparkcat] object Scan {
     val source = filtered match {
       case toRows: ColumnarToRowExec => Some(unwrap(toRows.child))
       case cached: InMemoryTableScanExec => Some(cached)
-      case files: FileSourceScanExec => withoutFieldLimit(files)
+      case files: FileSourceScanExec => inBatches(files)
       case _ => None
     }
     val values = columns.map {
@@ -83,9 +83,12 @@ private[sparkcat] object Scan {
       .map(batches => (batches, BatchView(batches.output, values, condition)))
   }
 
+  private[internal] def inBatches(scan: FileSourceScanExec): Option[SparkPlan] =
+    withoutFieldLimit(scan).orElse(Some(scan)).filter(_.supportsColumnar)
+
   /**
    * Past `maxFields` Spark reads batches but hands out rows, at many times the cost. The limit is
-   * for generated code, which a cursor does not use; it is read from the relation's session.
+   * for generated code, which a [[Feed]] does not use; it is read from the relation's session.
    */
   private def withoutFieldLimit(scan: FileSourceScanExec): Option[SparkPlan] = {
     val original = scan.relation.sparkSession

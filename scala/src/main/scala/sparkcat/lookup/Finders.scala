@@ -1,6 +1,6 @@
 package sparkcat.lookup
 
-import sparkcat.internal.Memory
+import sparkcat.internal.{Memory, Slices}
 import sparkcat.table._
 
 /** One input of a model as executors get it: in JDK arrays, which cross any class loader. */
@@ -68,7 +68,7 @@ private object Finder {
         new DirectFinder(shipped, lookup, head(0), head(1).toInt, ids)
       case _ =>
         KeyIndex.fromArrays(levels.last) match {
-          case longs: LongIndex => new LongFinder(shipped, lookup, longs)
+          case longs: LongIndex => new HashedFinder(shipped, lookup, longs)
           case _ =>
             val indexes = levels.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
             new BytesFinder(shipped, lookup, indexes.last, indexes.init)
@@ -77,29 +77,55 @@ private object Finder {
   }
 }
 
+private sealed abstract class LongFinder(shipped: Array[AnyRef], lookup: InputLookup)
+    extends Finder(shipped, lookup) {
+  protected def find(value: Long): Int
+  protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit
+
+  final override def ofLong(value: Long): Int = rowOf(find(value), value)
+
+  final override def ofLongs(values: Array[Long], count: Int, out: Array[Int]): Unit = {
+    findAll(values, count, out)
+    var i = 0
+    while (i < count) {
+      out(i) = rowOf(out(i), values(i))
+      i += 1
+    }
+  }
+
+  private def rowOf(id: Int, value: Long): Int = if (isKnown(id)) rowOf(id) else missing(value)
+}
+
 private final class DirectFinder(
     shipped: Array[AnyRef],
     lookup: InputLookup,
     low: Long,
     protected val nullId: Int,
     ids: Array[Int])
-    extends Finder(shipped, lookup) {
+    extends LongFinder(shipped, lookup) {
 
-  override def ofLong(value: Long): Int = {
+  override protected def find(value: Long): Int = {
     val at = value - low
-    val id = if (at >= 0 && at < ids.length) ids(at.toInt) else -1
-    if (isKnown(id)) rowOf(id) else missing(value)
+    if (at >= 0 && at < ids.length) ids(at.toInt) else -1
+  }
+
+  override protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit = {
+    var i = 0
+    while (i < count) {
+      out(i) = find(values(i))
+      i += 1
+    }
   }
 }
 
-private final class LongFinder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
-    extends Finder(shipped, lookup) {
-  override protected def nullId: Int = index.nullId
+private final class HashedFinder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
+    extends LongFinder(shipped, lookup) {
+  private val ids = index.finder
 
-  override def ofLong(value: Long): Int = {
-    val id = index.find(value)
-    if (isKnown(id)) rowOf(id) else missing(value)
-  }
+  override protected def nullId: Int = index.nullId
+  override protected def find(value: Long): Int = index.find(value)
+  override protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit =
+    ids.ofLongs(values, count, out)
 }
 
 private final class BytesFinder(
@@ -109,12 +135,24 @@ private final class BytesFinder(
     ancestors: Array[BytesIndex])
     extends Finder(shipped, lookup) {
   private val ancestorParts = lookup.ancestorParts.toArray
+  private val ids = index.finder
 
   override protected def nullId: Int = index.nullId
 
   override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
     val id = index.find(base, offset, length)
     if (isKnown(id)) rowOf(id) else nearestAncestor(base, offset, length)
+  }
+
+  override def ofSlices(slices: Slices, count: Int, out: Array[Int]): Unit = {
+    ids.ofSlices(slices, count, out)
+    var i = 0
+    while (i < count) {
+      out(i) =
+        if (isKnown(out(i))) rowOf(out(i))
+        else nearestAncestor(slices.bytes, slices.offsets(i), slices.lengths(i))
+      i += 1
+    }
   }
 
   private def nearestAncestor(base: AnyRef, offset: Long, length: Int): Int = {

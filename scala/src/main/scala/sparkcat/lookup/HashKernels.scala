@@ -18,6 +18,7 @@ private[sparkcat] final case class HashKernels(inputs: Seq[HashedInput], size: I
 
   override def name: String = "sparkcat_hash"
   override def givesVector: Boolean = true
+  override def isPure(input: Int): Boolean = inputs(input).categorical
 
   override def newKernel(): Kernel = {
     val amounts = Array.fill(inputs.size)(1.0)

@@ -32,7 +32,8 @@ private[sparkcat] final class Lookup(val inputs: Seq[FittedInput], val encodings
     val shape = encodings.head
     val tables = broadcast(frame.sparkSession.sparkContext)
     val keys = sources.flatMap(_._1.fields).map(Frames.column(frame, _))
-    Frames.call(LookupKernels(tables, lookups, shape.width, shape.views, asVector), keys ++ fold)
+    val kernels = LookupKernels(tables, lookups, shape.width, shape.views, asVector)
+    Frames.call(frame, kernels, keys ++ fold)
   }
 
   private def broadcast(context: SparkContext): Broadcast[Array[AnyRef]] = synchronized {
@@ -56,6 +57,10 @@ private final case class LookupKernels(
 
   // A change of type can prove ambiguous value by value.
   override def canFail: Boolean = lookups.exists(l => l.raises || l.keyType != l.source.keyType)
+
+  // The parts of a composite key are gathered in a buffer.
+  private val pure = lookups.flatMap(l => l.source.fields.map(_ => !l.keyType.isComposite)).toVector
+  override def isPure(input: Int): Boolean = pure.lift(input).contains(true)
 
   override def newKernel(): Kernel = {
     val finders = lookups.map(l => Finder(tables.value(l.position).asInstanceOf[Array[AnyRef]], l))

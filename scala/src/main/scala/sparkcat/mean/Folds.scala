@@ -16,26 +16,29 @@ private final case class FoldByValue(input: Input, count: Int, seed: Long) exten
   override def assigner(partition: Int): Int => Int = fold => fold
 
   override def coders(): Seq[Coder] = input.coders(new KeyCoder {
-    private val isNumber = input.dataType.isInstanceOf[NumericType] || input.dataType == BooleanType
+    private val isWhole = Numbers.isWhole(input.dataType) || input.dataType == BooleanType
+    private val isNumber = input.dataType.isInstanceOf[NumericType]
 
     override def ofNull(): Int = 0
-    override def ofLong(key: Long): Int = fold(Numbers.decode(key, input.dataType), key)
+
+    override def ofLong(key: Long): Int =
+      if (isWhole) Math.floorMod(key, count)
+      else if (isNumber) ofNumber(key, key)
+      else ofHash(key)
+
     override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
-      val value =
-        if (isNumber) Numbers.decode(Memory.toArray(base, offset, length), input.dataType) else null
-      fold(value, Memory.hash(base, offset, length))
+      val hash = Memory.hash(base, offset, length)
+      if (isNumber) ofNumber(Memory.toArray(base, offset, length), hash) else ofHash(hash)
     }
 
     // Fold numbers often come as doubles, and a hash would put some of them together.
-    private def fold(value: Any, hash: Long): Int = {
-      val number = value match {
-        case whole: Long if isNumber => whole
-        case double: Double if double.toLong.toDouble == double => double.toLong
-        case exact: BigDecimal if Numbers.isIntegral(exact) => exact.longValue
-        case _ => Memory.mix(hash + Memory.mix(seed))
-      }
-      Math.floorMod(number, count)
+    private def ofNumber(key: Any, hash: Long): Int = Numbers.decode(key, input.dataType) match {
+      case double: Double if double.toLong.toDouble == double => Math.floorMod(double.toLong, count)
+      case exact: BigDecimal if Numbers.isIntegral(exact) => Math.floorMod(exact.longValue, count)
+      case _ => ofHash(hash)
     }
+
+    private def ofHash(hash: Long): Int = Math.floorMod(Memory.mix(hash + Memory.mix(seed)), count)
   })
 }
 
@@ -108,7 +111,7 @@ private[sparkcat] final class FoldedRows private (
     def extend(frame: Dataset[_]): DataFrame = {
       // The partition's number makes the call nondeterministic, so Spark never moves or repeats it.
       val inputs = rule.fields.map(Frames.column(frame, _)) ++ layout.map(_ => spark_partition_id())
-      val fold = Frames.call(FoldKernels(rule, layout.nonEmpty), inputs)
+      val fold = Frames.call(frame, FoldKernels(rule, layout.nonEmpty), inputs)
       val folded = frame.select(Frames.columns(frame).take(width) :+ fold.as(FoldedRows.Helper): _*)
       val columns = Frames.columns(folded)
       folded.select(columns.init ++ outputs(folded, columns.last): _*)

@@ -4,7 +4,7 @@ import java.lang.Double.doubleToRawLongBits
 
 import scala.collection.mutable
 
-import sparkcat.table.{KeyIndex, LabelStatistic, LongIndex}
+import sparkcat.table.{KeyIndex, LabelStatistic}
 
 /**
  * Chooses a level's additive smoothing by how well it predicts each row from the rest of its
@@ -15,7 +15,8 @@ private final class SmoothingEstimate(statistic: LabelStatistic) {
   import SmoothingEstimate._
 
   // Categories of about one size are summed, so that candidates are tried on few terms.
-  private val sizes = KeyIndex(isLong = true).asInstanceOf[LongIndex]
+  private val sizes = KeyIndex(isLong = true)
+  private val sizeIds = sizes.inserter
   private val groups = mutable.ArrayBuffer.empty[Group]
   private var rows = 0.0
 
@@ -23,7 +24,7 @@ private final class SmoothingEstimate(statistic: LabelStatistic) {
   def add(cells: Array[Double], at: Int, squaredDistance: Double): Unit = {
     val weight = cells(at)
     val rest = math.max(0, weight - statistic.squaredWeights(cells, at) / weight)
-    val id = sizes.add(roughly(weight) << 32 | roughly(rest))
+    val id = sizeIds.ofLong(roughly(weight) << 32 | roughly(rest))
     if (id == groups.size) groups += new Group
     val group = groups(id)
     group.count += 1

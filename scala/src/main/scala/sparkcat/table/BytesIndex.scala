@@ -17,23 +17,15 @@ private[sparkcat] final class BytesIndex(
   def find(base: AnyRef, offset: Long, length: Int): Int =
     math.max(probe(base, offset, length, Memory.hash(base, offset, length).toInt), -1)
 
-  private def add(base: AnyRef, offset: Long, length: Int, hash: Int): Int = {
-    val found = probe(base, offset, length, hash)
-    if (found >= 0) found
-    else {
-      width = if (width == length || size == (if (nullId < 0) 0 else 1)) length else -1
-      bytes.put(base, offset, length)
-      appendBlank()
-      claim(~found, hash)
-    }
-  }
+  override def inserter: KeyCoder = new Ids(adding = true)
+  override def finder: KeyCoder = new Ids(adding = false)
 
-  override def inserter: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = addNull()
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int =
-      add(base, offset, length, Memory.hash(base, offset, length).toInt)
-
+  private final class Ids(adding: Boolean) extends KeyCoder {
     private lazy val hashes = new Array[Int](Cursor.MaxRows)
+
+    override def ofNull(): Int = if (adding) addNull() else nullId
+    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int =
+      idOf(base, offset, length, Memory.hash(base, offset, length).toInt)
 
     override def ofSlices(slices: Slices, count: Int, out: Array[Int]): Unit = {
       val hashes = this.hashes
@@ -45,15 +37,22 @@ private[sparkcat] final class BytesIndex(
       warm(hashes, count, out)
       i = 0
       while (i < count) {
-        out(i) = add(slices.bytes, slices.offsets(i), slices.lengths(i), hashes(i))
+        out(i) = idOf(slices.bytes, slices.offsets(i), slices.lengths(i), hashes(i))
         i += 1
       }
     }
-  }
 
-  override def finder: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = nullId
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = find(base, offset, length)
+    private def idOf(base: AnyRef, offset: Long, length: Int, hash: Int): Int = {
+      val found = probe(base, offset, length, hash)
+      if (found >= 0) found
+      else if (!adding) -1
+      else {
+        width = if (width == length || size == (if (nullId < 0) 0 else 1)) length else -1
+        bytes.put(base, offset, length)
+        appendBlank()
+        claim(~found, hash)
+      }
+    }
   }
 
   override def keyBytes: Long = bytes.length.toLong
@@ -72,7 +71,7 @@ private[sparkcat] final class BytesIndex(
     starts(right + 1))
   override protected def keyArrays: Seq[AnyRef] = Seq(starts, bytes.array, Int.box(width))
   override protected def peek(id: Int): Long =
-    bytes.array(math.min(address(id) - Memory.ArrayStart, bytes.length - 1L).toInt).toLong
+    bytes.array(math.min(address(id) - Memory.ArrayStart, bytes.array.length - 1L).toInt).toLong
 
   override protected def appendBlank(): Unit = {
     if (size + 1 == starts.length) starts = Arrays.copyOf(starts, math.max(16, starts.length * 2))

@@ -95,18 +95,26 @@ private[sparkcat] abstract class KeyIndex(
     if (count * 2 > slots.length) rehash()
   }
 
+  /** In chunks, whose slots are read first for the reason that [[warm]] gives. */
   private def rehash(): Unit = {
     val larger = new Array[Int](slots.length * 2)
     val mask = larger.length - 1
-    var id = 0
-    while (id < count) {
-      if (id != nullAt) {
-        val hash = hashValue(id).toInt
-        var slot = hash & mask
-        while (larger(slot) != 0) slot = (slot + 1) & mask
-        larger(slot) = hash & ~mask | id + 1
+    val hashes = new Array[Int](math.min(count, KeyIndex.RehashChunk))
+    for (first <- 0 until count by hashes.length) {
+      val size = math.min(hashes.length, count - first)
+      var i = 0
+      while (i < size) {
+        hashes(i) = hashOf(first + i).toInt
+        warmed += larger(hashes(i) & mask)
+        i += 1
       }
-      id += 1
+      i = 0
+      while (i < size) {
+        var slot = hashes(i) & mask
+        while (larger(slot) != 0) slot = (slot + 1) & mask
+        if (first + i != nullAt) larger(slot) = hashes(i) & ~mask | first + i + 1
+        i += 1
+      }
     }
     slots = larger
   }
@@ -114,6 +122,7 @@ private[sparkcat] abstract class KeyIndex(
 
 private[sparkcat] object KeyIndex {
   private final val SlotsOutOfCache = 1 << 16
+  private final val RehashChunk = 256
 
   /** Sized so that `keys` keys of `keyBytes` bytes in all fit exactly. */
   def apply(isLong: Boolean, keys: Int = 0, keyBytes: Long = 0): KeyIndex = {

@@ -15,22 +15,14 @@ private[sparkcat] final class LongIndex(
 
   def find(key: Long): Int = math.max(probe(key, Memory.mix(key).toInt), -1)
 
-  def add(key: Long): Int = add(key, Memory.mix(key).toInt)
+  override def inserter: KeyCoder = new Ids(adding = true)
+  override def finder: KeyCoder = new Ids(adding = false)
 
-  private def add(key: Long, hash: Int): Int = {
-    val found = probe(key, hash)
-    if (found >= 0) found
-    else {
-      append(key)
-      claim(~found, hash)
-    }
-  }
-
-  override def inserter: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = addNull()
-    override def ofLong(value: Long): Int = add(value)
-
+  private final class Ids(adding: Boolean) extends KeyCoder {
     private lazy val hashes = new Array[Int](Cursor.MaxRows)
+
+    override def ofNull(): Int = if (adding) addNull() else nullId
+    override def ofLong(value: Long): Int = idOf(value, Memory.mix(value).toInt)
 
     override def ofLongs(values: Array[Long], count: Int, out: Array[Int]): Unit = {
       val hashes = this.hashes
@@ -42,15 +34,20 @@ private[sparkcat] final class LongIndex(
       warm(hashes, count, out)
       i = 0
       while (i < count) {
-        out(i) = add(values(i), hashes(i))
+        out(i) = idOf(values(i), hashes(i))
         i += 1
       }
     }
-  }
 
-  override def finder: KeyCoder = new KeyCoder {
-    override def ofNull(): Int = nullId
-    override def ofLong(value: Long): Int = find(value)
+    private def idOf(key: Long, hash: Int): Int = {
+      val found = probe(key, hash)
+      if (found >= 0) found
+      else if (!adding) -1
+      else {
+        append(key)
+        claim(~found, hash)
+      }
+    }
   }
 
   override def keyBytes: Long = 8L * size

@@ -15,7 +15,7 @@ private[sparkcat] object Numbers {
   private val WideBytes = 16
   private val WideBias = BigInteger.ONE.shiftLeft(8 * WideBytes - 1)
 
-  private def isWhole(dataType: DataType): Boolean =
+  def isWhole(dataType: DataType): Boolean =
     Seq(ByteType, ShortType, IntegerType, LongType).contains(dataType)
 
   def isWide(decimal: DecimalType): Boolean = decimal.precision > 18
