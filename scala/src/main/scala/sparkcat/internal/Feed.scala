@@ -69,7 +69,10 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
       }
     } else {
       val ids = dictionaryIds(vector)
-      val missing = answerKnown(vector, ids, rows, from, count, out, pending)
+      if (ids == null) Arrays.fill(out, 0, count, Feed.NotCoded)
+      else answerKnown(ids, rows, from, count, out)
+      if (vector.hasNull) answerNulls(vector, rows, from, count, out)
+      val missing = pending.list(rows, from, count, out)
       decodeAll(vector, pending, missing)
       var i = 0
       while (i < missing) {
@@ -79,33 +82,31 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
       }
     }
 
-  /** Answers nulls and known dictionary ids, and lists the other rows in `pending`. */
+  /** No branch depends on what is read, so cache misses overlap. A null row's id is any int. */
   private def answerKnown(
-      vector: ColumnVector,
       ids: ColumnVector,
       rows: Array[Int],
       from: Int,
       count: Int,
-      out: Array[Int],
-      pending: Pending): Int = {
-    val hasNull = vector.hasNull
-    var missing = 0
+      out: Array[Int]): Unit = {
     var i = 0
     while (i < count) {
-      val row = rows(from + i)
-      val code =
-        if (hasNull && vector.isNullAt(row)) coder.ofNull()
-        else if (ids == null) Feed.NotCoded
-        else known(ids.getInt(row))
-      out(i) = code
-      if (code == Feed.NotCoded) {
-        pending.places(missing) = i
-        pending.rows(missing) = row
-        missing += 1
-      }
+      out(i) = known(ids.getInt(rows(from + i)))
       i += 1
     }
-    missing
+  }
+
+  private def answerNulls(
+      vector: ColumnVector,
+      rows: Array[Int],
+      from: Int,
+      count: Int,
+      out: Array[Int]): Unit = {
+    var i = 0
+    while (i < count) {
+      if (vector.isNullAt(rows(from + i))) out(i) = coder.ofNull()
+      i += 1
+    }
   }
 
   private def decodeAll(vector: ColumnVector, pending: Pending, count: Int): Unit =
@@ -132,7 +133,7 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
     if (code != Feed.NotCoded) code else remember(id, decode(vector, row))
   }
 
-  private def known(id: Int): Int = if (id < codes.length) codes(id) else Feed.NotCoded
+  private def known(id: Int): Int = if (id >= 0 && id < codes.length) codes(id) else Feed.NotCoded
 
   private def remember(id: Int, code: Int): Int = {
     if (id >= codes.length) {
@@ -171,7 +172,7 @@ private[sparkcat] object Feed {
   /** Counts the dictionaries that this JVM has read by id, to show that the fast path is taken. */
   val dictionariesRead: LongAdder = new LongAdder
 
-  private final val NotCoded = Int.MinValue
+  private[internal] final val NotCoded = Int.MinValue
   private final val Flag = 0
   private final val Int8 = 1
   private final val Int16 = 2

@@ -10,6 +10,21 @@ private[internal] final class Pending {
   private val slices = new Slices
   private val copies = new GrowingBytes(1024)
 
+  /** Lists the rows whose answer is missing, and counts them. */
+  def list(chunk: Array[Int], from: Int, count: Int, answers: Array[Int]): Int = {
+    var i = 0
+    while (i < count && answers(i) != Feed.NotCoded) i += 1
+    var missing = 0
+    while (i < count) {
+      places(missing) = i
+      rows(missing) = chunk(from + i)
+      // NotCoded is the one int that is negative and one above a positive: no branch to mispredict.
+      missing += (answers(i) & ~(answers(i) - 1)) >>> 31
+      i += 1
+    }
+    missing
+  }
+
   def longs(vector: ColumnVector, count: Int, wide: Boolean): Array[Long] = {
     var i = 0
     while (i < count) {
