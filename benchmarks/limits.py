@@ -10,7 +10,8 @@ from collections.abc import Callable
 from pyspark.errors import IllegalArgumentException
 from pyspark.sql import DataFrame, SparkSession
 
-from harness import drain, start, timed
+from contenders import our_stage, outputs
+from harness import drain, repeated, start, timed
 from sparkcat import FrequencyEncoder, FrequencyEncoderModel, MeanEncoder
 from workloads import Workload
 
@@ -19,8 +20,8 @@ def encoder() -> FrequencyEncoder:
     return FrequencyEncoder(inputCol="c0", outputCol="out", normalize=False, handleInvalid="keep")
 
 
-def distinct(spark: SparkSession, count: int, key: str) -> DataFrame:
-    return Workload(count, (count,), key, "cycle").load(spark)
+def distinct(count: int, key: str) -> Workload:
+    return Workload(count, (count,), key, "cycle")
 
 
 def refusal(rows: DataFrame) -> str:
@@ -31,20 +32,28 @@ def refusal(rows: DataFrame) -> str:
     raise AssertionError("fit was not refused")
 
 
-def life_cycle(count: int, key: str) -> Callable[[SparkSession], str]:
+def life_cycle(rows: DataFrame) -> str:
+    """Of a model of rows whose keys are distinct. The fitted and the loaded one share the heap."""
+    count = rows.count()
+    fit, model = timed(lambda: encoder().fit(rows))
+    size = model._java_obj.estimatedSize() / count
+    with tempfile.TemporaryDirectory() as folder:
+        save = timed(lambda: model.save(f"{folder}/model"))[0]
+        load, loaded = timed(lambda: FrequencyEncoderModel.load(f"{folder}/model"))
+    score, total = timed(lambda: loaded.transform(rows).selectExpr("sum(out)").first()[0])
+    assert total == count
+    return (
+        f"{count:,} keys: fit {fit:.1f} s, save {save:.1f} s, load {load:.1f} s, "
+        f"score {score:.1f} s, {size:.0f} bytes a category"
+    )
+
+
+def largest(count: int, key: str) -> Callable[[SparkSession], str]:
     def check(spark: SparkSession) -> str:
-        rows = distinct(spark, count, key)
-        fit, model = timed(lambda: encoder().fit(rows))
-        size = model._java_obj.estimatedSize() / count
-        with tempfile.TemporaryDirectory() as folder:
-            save = timed(lambda: model.save(f"{folder}/model"))[0]
-            load, loaded = timed(lambda: FrequencyEncoderModel.load(f"{folder}/model"))
-        score, total = timed(lambda: loaded.transform(rows).selectExpr("sum(out)").first()[0])
-        assert total == count
-        return (
-            f"{count:,} {key} keys: fit {fit:.1f} s, save {save:.1f} s, load {load:.1f} s, "
-            f"score {score:.1f} s, {size:.0f} bytes a category"
-        )
+        rows = distinct(count * 105 // 100, key).load(spark)
+        seconds = timed(lambda: refusal(rows))[0]
+        accepted = life_cycle(rows.where(rows.id < count))
+        return f"{key}, {accepted}; 5% more is refused in {seconds:.1f} s"
 
     return check
 
@@ -65,44 +74,60 @@ def too_many_keys(spark: SparkSession) -> str:
 
 
 def growth(spark: SparkSession) -> str:
-    def seconds(rows: DataFrame) -> float:
-        return min(timed(lambda: drain(encoder().fit(rows).transform(rows)))[0] for _ in range(3))
+    def cost(workload: Workload) -> str:
+        rows, named = workload.load(spark), outputs("frequency", workload)
+        stage = our_stage("frequency", workload)
+        seconds = repeated(
+            lambda: [timed(lambda: drain(stage.fit(rows).transform(rows).select(named)))[0]]
+        )[0]
+        return f"{seconds:.2f} s, {stage.fit(rows)._java_obj.estimatedSize() / 1e6:.1f} MB"
 
-    return "; ".join(
-        f"{key}: 300,000 keys {seconds(distinct(spark, 300_000, key)):.2f} s, "
-        f"3,000,000 keys {seconds(distinct(spark, 3_000_000, key)):.2f} s"
-        for key in ("sparse long", "url")
-    )
+    tenfold = {
+        "rows": [Workload(rows) for rows in (10_000_000, 100_000_000)],
+        "columns": [Workload(1_000_000, (1000,) * columns) for columns in (30, 300)],
+        **{
+            f"{key} keys": [distinct(count, key) for count in (300_000, 3_000_000)]
+            for key in ("int", "sparse long", "url")
+        },
+    }
+    lines = (f"{name}: {' to '.join(map(cost, pair))}" for name, pair in tenfold.items())
+    return "\n  ".join(["ten times the", *lines])
 
 
 def hundred_fits(spark: SparkSession) -> str:
     rows = Workload(10_000).load(spark).repartition(2)
-    jvm, stored = spark._jvm, []
+
+    def stored() -> int:
+        memory = spark._jsc.sc().getExecutorMemoryStatus().head()._2()
+        return memory._1() - memory._2()
+
+    seen = []
     for step in range(1, 101):
         drain(encoder().fit(rows).transform(rows))
         drain(MeanEncoder(inputCol="c0").fit(rows).transformTraining(rows))
         if step in (10, 100):
+            before = stored()
             # Spark frees a broadcast or a stored RDD once its owner has been collected.
             for _ in range(3):
                 gc.collect()
-                jvm.System.gc()
+                spark._jvm.System.gc()
                 time.sleep(2)
-            memory = spark._jsc.sc().getExecutorMemoryStatus().head()._2()
-            stored.append(memory._1() - memory._2())
-    return f"bytes of blocks after 10 and after 100 rounds of fit and transform: {stored}"
+            seen.append(f"after {step} rounds {before:,}, and {stored():,} once collected")
+    return f"bytes of broadcasts and blocks: {'; '.join(seen)}"
 
 
 CHECKS = {
-    "uuids": ("8g", life_cycle(10_000_000, "uuid")),
+    "uuids": ("8g", lambda spark: life_cycle(distinct(10_000_000, "uuid").load(spark))),
     "partitions": ("1g", many_partitions),
     "refusal": ("1g", too_many_keys),
-    "growth": ("8g", growth),
+    "growth": ("2g", growth),
     "leaks": ("1g", hundred_fits),
-    "most-1g-int": ("1g", life_cycle(5_900_000, "int")),
-    "most-1g-uuid": ("1g", life_cycle(3_100_000, "uuid")),
-    "most-4g-int": ("4g", life_cycle(24_000_000, "int")),
-    "most-4g-uuid": ("4g", life_cycle(12_500_000, "uuid")),
-    "most-8g-uuid": ("8g", life_cycle(25_000_000, "uuid")),
+    "most-1g-int": ("1g", largest(6_000_000, "int")),
+    "most-1g-uuid": ("1g", largest(3_200_000, "uuid")),
+    "most-4g-int": ("4g", largest(24_000_000, "int")),
+    "most-4g-uuid": ("4g", largest(12_800_000, "uuid")),
+    "most-8g-int": ("8g", largest(48_000_000, "int")),
+    "most-8g-uuid": ("8g", largest(25_000_000, "uuid")),
 }
 
 if __name__ == "__main__":

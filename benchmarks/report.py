@@ -1,24 +1,16 @@
 """Turns the latest result of each cell into the tables and the plot of docs/performance.md."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import matplotlib.pyplot as plt
 
-from speed import RESULTS
+from results import Result, best, latest
 
 PLOT = Path(__file__).resolve().parent.parent / "docs/performance.png"
 HEAD = (
-    "stage, cell, API, rows, categories, skew, files, heap, "
+    "stage, cell, API, rows, categories, skew, partitions, heap, "
     "fit, transform, 1k rows, saved, save / load, plan, DuckDB"
 )
-
-Result = dict[str, Any]
-
-
-def best(result: Result, phase: str) -> float:
-    return min(times[phase] for times in result["baselines"].values())
 
 
 def short(number: float) -> str:
@@ -39,7 +31,7 @@ def row(result: Result) -> list[str]:
         *(result[name] for name in ("stage", "cell", "api")),
         short(result["rows"]),
         f"{len(sizes)} x {span}",
-        *(str(result[name]) for name in ("skew", "files", "heap")),
+        *(str(result[name]) for name in ("skew", "partitions", "heap")),
         *map(versus, ["fit", "transform", "batch"]),
         f"{short(result['saved_bytes'])}B",
         f"{result['save']:.2f} / {result['load']:.2f}",
@@ -62,9 +54,8 @@ def plot(results: list[Result]) -> None:
 
 
 if __name__ == "__main__":
-    every = map(json.loads, RESULTS.read_text().splitlines())
-    latest = [*{(r["stage"], r["cell"], r["api"]): r for r in every if "transform" in r}.values()]
+    cells = [result for result in latest() if result["stage"] != "tuning"]
     names = HEAD.split(", ")
-    for cells in names, ["---"] * len(names), *map(row, latest):
-        print(f"| {' | '.join(cells)} |")
-    plot([r for r in latest if (r["stage"], r["api"]) == ("frequency", "scala")])
+    for line in names, ["---"] * len(names), *map(row, cells):
+        print(f"| {' | '.join(line)} |")
+    plot([r for r in cells if (r["stage"], r["api"]) == ("frequency", "scala")])

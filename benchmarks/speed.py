@@ -2,7 +2,7 @@
 
 import argparse
 import io
-import json
+import logging
 import re
 import tempfile
 from collections.abc import Iterator
@@ -23,9 +23,9 @@ from pyspark.sql import SparkSession
 import contenders
 from contenders import Contender, Scorer
 from harness import drain, repeated, start, timed
-from workloads import DATA, MATRIX, W, Workload
+from results import Result, best, record
+from workloads import MATRIX, WORKLOADS, W, Workload
 
-RESULTS = DATA.with_name("bench-results.jsonl")
 APIS = {
     "scala": contenders.in_scala,
     "classic": contenders.in_python,
@@ -39,8 +39,14 @@ STAGE_WORKLOADS = {
 }
 SUITES = {
     "w": [("frequency", name) for name in W] + list(STAGE_WORKLOADS.items()),
-    "small": [(stage, "key int" if stage == "scaler" else "small") for stage in STAGE_WORKLOADS],
+    "small": [(s, "small ints" if s == "scaler" else "small") for s in STAGE_WORKLOADS],
     "matrix": [("frequency", name) for name in MATRIX],
+    "stages": [
+        *((stage, "key uuid") for stage in ("mean", "ordinal", "hashing")),
+        *((stage, "source cached") for stage in ("mean", "ordinal", "hashing")),
+        ("hashing", "columns 300"),
+        ("scaler", "columns 300, ints"),
+    ],
     "tuning": [("tuning", "rows 100,000")],
     "quick": [("frequency", name) for name in W],
 }
@@ -80,7 +86,7 @@ class Cell:
         )
         return np.array([number for row in rows for value in row[1:] for number in numbers(value)])
 
-    def results(self, apis: list[str]) -> Iterator[dict[str, Any]]:
+    def results(self, apis: list[str]) -> Iterator[Result]:
         stage = contenders.our_stage(self.stage, self.workload)
         model = stage.fit(self.rows) if isinstance(stage, Estimator) else stage
         # Spark's TargetEncoder does not smooth by default.
@@ -95,6 +101,7 @@ class Cell:
                 self.sample(scorer), expected, rtol=1e-9, atol=1e-12, err_msg=name
             )
         shared = {"baselines": baselines, **self.sizes(model), **self.duckdb()}
+        shared["partitions"] = self.rows.selectExpr("spark_partition_id()").distinct().count()
         for api in apis:
             times, scorer = self.time(APIS[api](stage))
             times["batch"] = self.time_batch(scorer)
@@ -129,7 +136,7 @@ class Cell:
         return {"duckdb": repeated(lambda: [timed(count)[0]], 0.3)[0]}
 
 
-def tuning(spark: SparkSession, workload: Workload) -> dict[str, Any]:
+def tuning(spark: SparkSession, workload: Workload) -> Result:
     """Three folds by three smoothings, before a logistic regression."""
     rows, named = workload.load(spark), contenders.outputs("mean", workload)
 
@@ -152,10 +159,10 @@ def tuning(spark: SparkSession, workload: Workload) -> dict[str, Any]:
     return {"fit": ours, "baselines": {"StringIndexer + TargetEncoder": {"fit": theirs}}}
 
 
-def show(result: dict[str, Any]) -> str:
+def show(result: Result) -> str:
     def versus(phase: str) -> str:
-        best = min(times[phase] for times in result["baselines"].values())
-        return f"{phase} {result[phase]:.3f} s (Spark {best:.3f}, {best / result[phase]:.1f}x)"
+        ours, theirs = result[phase], best(result, phase)
+        return f"{phase} {ours:.3f} s (Spark {theirs:.3f}, {theirs / ours:.1f}x)"
 
     phases = [versus(phase) for phase in ("fit", "transform", "batch") if phase in result]
     rest = [f"{k} {result[k]:.2f} s" for k in ("training", "save", "load", "duckdb") if k in result]
@@ -172,6 +179,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for 'stage, cell'")
     parser.add_argument("--heap", default="8g")
     options = parser.parse_args()
+    # Scoring the training frame is what is timed here, and MeanEncoder warns of it.
+    logging.getLogger("sparkcat").setLevel(logging.ERROR)
     cells = [
         (options.stage or stage, name) for suite in options.suite for stage, name in SUITES[suite]
     ]
@@ -183,7 +192,7 @@ def main() -> None:
             continue
         with start(connect, options.heap) as spark:
             for stage, name in cells:
-                workload = (W | MATRIX)[name]
+                workload = WORKLOADS[name]
                 if stage == "tuning":
                     results = iter(
                         [{"api": "connect" if connect else "classic", **tuning(spark, workload)}]
@@ -193,8 +202,7 @@ def main() -> None:
                 for result in results:
                     result |= {"stage": stage, "cell": name, "heap": options.heap, **vars(workload)}
                     print(show(result), flush=True)
-                    with RESULTS.open("a") as log:
-                        print(json.dumps(result), file=log)
+                    record(result)
                 spark.catalog.clearCache()
 
 

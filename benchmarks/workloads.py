@@ -107,3 +107,10 @@ MATRIX = {
     **{f"partitions {n:,}": Workload(files=n) for n in (200, 2000)},
     "inputs kept": Workload(keep_inputs=True),
 }
+
+WORKLOADS = {
+    **W,
+    **MATRIX,
+    "small ints": Workload(rows=10_000, key="int"),
+    "columns 300, ints": replace(MATRIX["columns 300"], key="int"),
+}

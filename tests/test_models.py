@@ -101,12 +101,14 @@ def test_a_tuner_fits_each_split_on_its_own_rows(spark):
 def test_this_spark_lets_parquet_dictionaries_be_read_by_id(spark, tmp_path, width):
     names = [f"c{i}" for i in range(width)]
     keys = [f"string(id % 3) as {name}" for name in names]
-    spark.range(0, 90, 1, 1).selectExpr(*keys).write.parquet(str(tmp_path / "rows"))
+    spark.range(0, 90, 1, 1).selectExpr("id", *keys).write.parquet(str(tmp_path / "rows"))
     rows = spark.read.parquet(str(tmp_path / "rows"))
     encoder = FrequencyEncoder(inputCols=names, outputCols=[f"out_{name}" for name in names])
     dictionaries_read = spark._jvm.sparkcat.internal.Feed.dictionariesRead
     before = dictionaries_read()
     model = encoder.fit(rows)
     assert dictionaries_read() == before + width
-    assert column(model.transform(rows), "out_c0") == [1 / 3] * 90
-    assert dictionaries_read() == before + width + 1
+    assert [set(row[-width:]) for row in model.transform(rows).collect()] == [{1 / 3}] * 90
+    assert dictionaries_read() == before + 2 * width
+    assert column(model.transform(rows.where("id % 2 = 0")), "out_c0") == [1 / 3] * 45
+    assert dictionaries_read() == before + 2 * width + 1

@@ -48,7 +48,7 @@ class InputPathsSuite extends SparkSuite {
       .setOutputCols(outputs.toArray)
       .setNormalize(false)
       .fit(rows)
-    // Selecting outputs alone lets transform look up by dictionary id.
+    // Under a filter, only an input that is not selected is looked up by dictionary id.
     val scored =
       model.transform(rows).select(("id" +: outputs).map(col): _*).collect().sortBy(_.getLong(0))
     val grouped = inputs.map { input =>
@@ -84,6 +84,8 @@ class InputPathsSuite extends SparkSuite {
     dictionariesRead(encoder.fit(rows)) should be > 3L
     val scored = encoder.fit(rows).transform(rows).select("out")
     dictionariesRead(scored.collect()) should be > 3L
+    val filtered = encoder.fit(rows).transform(rows.where("id % 2 = 0")).select("out")
+    dictionariesRead(filtered.collect()) should be > 3L
   }
 
   test("Parquet pages that fall back to plain encoding, off the heap, in odd batches") {

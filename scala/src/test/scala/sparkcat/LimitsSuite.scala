@@ -1,5 +1,9 @@
 package sparkcat
 
+import java.util.concurrent.Semaphore
+import java.util.concurrent.atomic.AtomicLong
+
+import org.apache.spark.scheduler.{SparkListener, SparkListenerJobEnd, SparkListenerTaskEnd}
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
 
@@ -32,6 +36,22 @@ class LimitsSuite extends SparkSuite {
       values(encoder.setMaxCategories(5).fit(rows).mapping("k"), "category").sorted shouldBe Seq(
         -4999, -4998, -4997, 9000, 9001)
     }
+  }
+
+  test("what maxCategories drops never reaches the driver") {
+    val rows = spark.range(0, 20000, 1, 2).selectExpr("lpad(id, 200, 'x') as k")
+    val returned = new AtomicLong
+    val ended = new Semaphore(0)
+    val listener = new SparkListener {
+      override def onTaskEnd(task: SparkListenerTaskEnd): Unit =
+        returned.addAndGet(task.taskMetrics.resultSize)
+      override def onJobEnd(job: SparkListenerJobEnd): Unit = ended.release()
+    }
+    spark.sparkContext.addSparkListener(listener)
+    // Two more jobs are those with which jobsOf counts.
+    try ended.acquire(jobsOf(encoder.setMaxCategories(5000).fit(rows)) + 2)
+    finally spark.sparkContext.removeSparkListener(listener)
+    returned.get should (be > 5000L * 200 and be < 5000L * 300)
   }
 
   test("maxModelBytes refuses with the columns, their sizes and the remedies") {
@@ -70,7 +90,9 @@ class LimitsSuite extends SparkSuite {
     jobsOf(all.fit(wide)) shouldBe 1
     Feed.dictionariesRead.sum - dictionaries shouldBe 300
     val model = all.fit(wide)
+    val fitted = Feed.dictionariesRead.sum
     values(model.transform(wide)) shouldBe Seq(2, 2, 1).flatMap(Seq.fill(300)(_))
+    Feed.dictionariesRead.sum - fitted shouldBe 300
     values(
       model.clear(model.outputCol).setOutputCols(names.map("o" + _).toArray).transform(wide),
       "oc300") shouldBe Seq(2, 2, 1)

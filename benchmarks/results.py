@@ -1,0 +1,25 @@
+"""The log of the speed benchmark, a line of JSON for each cell and API."""
+
+import json
+from typing import Any
+
+from workloads import DATA
+
+LOG = DATA.with_name("bench-results.jsonl")
+
+Result = dict[str, Any]
+
+
+def record(result: Result) -> None:
+    with LOG.open("a") as log:
+        print(json.dumps(result), file=log)
+
+
+def latest() -> list[Result]:
+    every = map(json.loads, LOG.read_text().splitlines())
+    return [*{(r["stage"], r["cell"], r["api"]): r for r in every}.values()]
+
+
+def best(result: Result, phase: str) -> float:
+    """The time of the baseline that is fastest in this phase."""
+    return min(times[phase] for times in result["baselines"].values())
