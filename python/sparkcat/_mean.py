@@ -5,7 +5,7 @@ from pyspark.ml import PipelineModel, Transformer
 from pyspark.ml.tuning import CrossValidatorModel, TrainValidationSplitModel
 from pyspark.sql import DataFrame, SparkSession, is_remote
 
-from sparkcat import _pipeline_fit
+from sparkcat import _leak_warning, _pipeline_fit
 from sparkcat._mean_params import MeanParams
 from sparkcat._stage import CategoryModel, Estimator
 
@@ -34,7 +34,7 @@ class MeanEncoderModel(CategoryModel, MeanParams):
         if self.getNumFolds() > 1:
             if _pipeline_fit.is_training(self):
                 return self.transformTraining(dataset)
-            _pipeline_fit.warn_if_training_frame(self)
+            _leak_warning.warn_if_training_frame(self)
         return super()._transform(dataset)
 
 
@@ -83,6 +83,7 @@ class MeanEncoder(Estimator[MeanEncoderModel], MeanParams):
     def _fit(self, dataset: DataFrame) -> MeanEncoderModel:
         model = super()._fit(dataset)
         _pipeline_fit.note_fit(model)
+        _leak_warning.note_fit(model)
         if not is_remote():
             model._java_obj.forgetTrainingFrame()
         return model

@@ -5,57 +5,28 @@ applies the result, its loop variable ``stage`` is that estimator; for a model t
 stage it is the model.
 """
 
-import logging
-import sys
-from collections.abc import Iterator
-from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from pyspark.ml import Pipeline
-from pyspark.sql import DataFrame
+
+from sparkcat._call_stack import calls
 
 # Kept outside the model, so that no copy inherits it.
 _fitted_within: WeakKeyDictionary[Any, WeakSet[Any]] = WeakKeyDictionary()
-_fitted_on: WeakKeyDictionary[Any, WeakSet[DataFrame]] = WeakKeyDictionary()
 _PIPELINE_FIT = Pipeline._fit.__code__
 
 
 def note_fit(model: Any) -> None:
-    stages = (frame.f_locals["stage"] for frame in _calls("_fit") if frame.f_code is _PIPELINE_FIT)
+    stages = (frame.f_locals["stage"] for frame in calls("_fit") if frame.f_code is _PIPELINE_FIT)
     _fitted_within[model] = WeakSet(stages)
-    _fitted_on[model] = WeakSet(_frames_given_to("fit"))
 
 
 def is_training(model: Any) -> bool:
     """Only the nearest fit counts: under a tuner's, the frame is one for validation."""
-    nearest = next(_calls("_fit"), None)
+    nearest = next(calls("_fit"), None)
     return (
         nearest is not None
         and nearest.f_code is _PIPELINE_FIT
         and nearest.f_locals["stage"] in _fitted_within.get(model, ())
     )
-
-
-def warn_if_training_frame(model: Any) -> None:
-    """Stages before the encoder rebuild the frame, so what its pipelines were given counts too."""
-    if any(frame in _fitted_on.get(model, ()) for frame in _frames_given_to("transform")):
-        _fitted_on.pop(model, None)
-        logging.getLogger("sparkcat").warning(
-            "%s: transform was given the training frame, so each value has seen its row's label. "
-            "To train on them, use transformTraining.",
-            model.uid,
-        )
-
-
-def _frames_given_to(method: str) -> Iterator[DataFrame]:
-    given = (call.f_locals.get("dataset") for call in _calls(method))
-    return (frame for frame in given if isinstance(frame, DataFrame))
-
-
-def _calls(method: str) -> Iterator[FrameType]:
-    frame: FrameType | None = sys._getframe()
-    while frame is not None:
-        if frame.f_code.co_name == method:
-            yield frame
-        frame = frame.f_back
