@@ -73,6 +73,13 @@ def too_many_keys(spark: SparkSession) -> str:
     return f"40M keys: refused in {refused:.1f} s ({message}); with minCount=2, fit {seconds:.1f} s"
 
 
+def most_frequent(spark: SparkSession) -> str:
+    rows = Workload(40_001_000, (40_000_000,), "code", "cycle").load(spark)
+    seconds, model = timed(lambda: encoder().setMaxCategories(5_000_000).fit(rows))
+    assert model.mapping("c0").selectExpr("count(*)", "sum(count)").first() == (5e6, 5_001_000)
+    return f"40M keys with maxCategories=5,000,000: fit {seconds:.1f} s"
+
+
 def growth(spark: SparkSession) -> str:
     def cost(workload: Workload) -> str:
         rows, named = workload.load(spark), outputs("frequency", workload)
@@ -120,6 +127,7 @@ CHECKS = {
     "uuids": ("8g", lambda spark: life_cycle(distinct(10_000_000, "uuid").load(spark))),
     "partitions": ("1g", many_partitions),
     "refusal": ("1g", too_many_keys),
+    "most-frequent": ("1g", most_frequent),
     "growth": ("2g", growth),
     "leaks": ("1g", hundred_fits),
     "most-1g-int": ("1g", largest(6_000_000, "int")),

@@ -1,5 +1,6 @@
 package sparkcat
 
+import org.apache.spark.ml.feature.VectorAssembler
 import org.apache.spark.sql.catalyst.expressions.{GreaterThan, Literal}
 import org.apache.spark.sql.catalyst.planning.ScanOperation
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
@@ -53,8 +54,10 @@ class BatchCodesSuite extends SparkSuite {
     val hashing = new HashingEncoder().setInputCols(Array("n", "k")).setOutputCol("hashed")
     val scalars = both.setOutputCols(Array("a", "b", "c")).fit(rows)
     val all = hashing.transform(mean.transform(scalars.transform(rows)))
+    val assembler = new VectorAssembler().setInputCols(Array("a", "b")).setOutputCol("features")
     narrowAndWide {
       sameAsByRow(all)
+      sameAsByRow(assembler.transform(all).select("features"))
       sameAsByRow(all.select(col("id"), col("a") + col("b"), col("means"), input_file_name()))
       sameAsByRow(all.select("b", "_metadata.file_name"))
       sameAsByRow(
@@ -85,7 +88,8 @@ class BatchCodesSuite extends SparkSuite {
 
   test("an unseen category fails the query only if its row is read") {
     val model = encoder.setNormalize(false).fit(frame("k string", "a"))
-    val late = parquet(frame("k string, id int", ("a", 0), ("a", 1), ("z", 2)).coalesce(1))
+    val late = parquet(
+      frame("k string, id int, w double", ("a", 0, 0.0), ("a", 1, 1.0), ("z", 2, null)).coalesce(1))
     narrowAndWide {
       val scored = model.transform(late)
       plan(scored) should include("SparkcatCodes")
@@ -94,6 +98,8 @@ class BatchCodesSuite extends SparkSuite {
       values(scored.where("id + 1 < 3")) shouldBe Seq(1, 1)
       values(scored.select(when(col("id") < 2, col("out")).otherwise(7).as("out"))) shouldBe
         Seq(1, 1, 7)
+      val product = scored.selectExpr("w * out as out")
+      product.collect().map(_.get(0)) shouldBe Array[Any](0.0, 1.0, null)
     }
   }
 
@@ -123,13 +129,12 @@ class BatchCodesSuite extends SparkSuite {
       contain theSameElementsAs scored.groupBy("out").count().collect()
   }
 
-  test("a bucketed table still needs no shuffle") {
-    generated.write.bucketBy(2, "part").option("path", newPath()).saveAsTable("bucketed")
+  test("a bucketed table is read by bucket just where Spark would") {
+    generated.write.bucketBy(2, "k").option("path", newPath()).saveAsTable("bucketed")
     val table = spark.table("bucketed")
     val scored = encoder.fit(table).transform(table)
-    sameAsByRow(scored.groupBy("part").max("out"))
-    plan(scored.groupBy("part").max("out")) should not include "Exchange"
-    sameAsByRow(scored.groupBy("label").max("out"))
+    plan(scored.groupBy("k").max("out")) should include("Bucketed: true")
+    plan(scored.groupBy("label").max("out")) should include("Bucketed: false")
     spark.sql("drop table bucketed")
   }
 

@@ -3,11 +3,13 @@ package sparkcat
 import java.util.concurrent.Semaphore
 import java.util.concurrent.atomic.AtomicLong
 
+import scala.util.Random
+
 import org.apache.spark.scheduler.{SparkListener, SparkListenerJobEnd, SparkListenerTaskEnd}
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
 
-import sparkcat.internal.{Cluster, Feed}
+import sparkcat.internal.{Cluster, Feed, Memory}
 
 class LimitsSuite extends SparkSuite {
   private def encoder =
@@ -35,6 +37,19 @@ class LimitsSuite extends SparkSuite {
         spark.range(0, 5000, 1, partitions).selectExpr("if(id < 20, 9000 + id % 2, -id) as k")
       values(encoder.setMaxCategories(5).fit(rows).mapping("k"), "category").sorted shouldBe Seq(
         -4999, -4998, -4997, 9000, 9001)
+    }
+  }
+
+  test("maxCategories agrees with sorting, even if the most frequent keys share a shard") {
+    val (lopsided, others) = (0L until 4000).partition(Memory.mix(_) < 0)
+    val random = new Random(1)
+    val mixed = Seq.fill(9000)(math.pow(4000, random.nextDouble()).toLong)
+    for (keys <- Seq(lopsided ++ lopsided ++ others, mixed); most <- Seq(1, 700)) {
+      val rows = frame("k long", keys: _*).repartition(2)
+      val counts = keys.groupMapReduce(identity)(_ => 1)(_ + _).toSeq
+      val expected = counts.sortBy { case (key, count) => (-count, key) }.take(most).map(_._1)
+      val model = encoder.setMaxCategories(most).fit(rows)
+      values(model.mapping("k"), "category").sorted shouldBe expected.sorted
     }
   }
 

@@ -7,6 +7,7 @@ import org.apache.spark.serializer.JavaSerializer
 import org.apache.spark.{HashPartitioner, SparkContext}
 
 import sparkcat.internal.{Cluster, Scan}
+import sparkcat.table.Limits
 
 /**
  * Fills the tables of a [[Job]] in one pass and, as a rule, one Spark job.
@@ -116,13 +117,25 @@ private[sparkcat] object Aggregation {
     } else {
       val sizes = sizesOf(job, merged.map(_._1))
       budget.check(job, sizes)
-      if (count > 1 && exceedsLimits(job, merged.toSeq.map(_._1))) {
-        val candidates = sharded.mapPartitions(shards => Iterator((0, fetch(job)(shards))))
-        val chosen = shuffle(candidates, 1).mapPartitions(choose(job))
-        val unlimited = job.copy(keys = job.keys.map(key => Key(key.input)))
-        mergeAndCollect(deal(chosen, count), unlimited, budget, memory)
-      } else collect(sharded, merged, job, sizes, perJob)
+      if (count > 1 && exceedsLimits(job, merged.toSeq.map(_._1)))
+        collectMostFrequent(sharded, job, budget, memory)
+      else collect(sharded, merged, job, sizes, perJob)
     }
+  }
+
+  private def collectMostFrequent(
+      sharded: Sharded,
+      job: Job,
+      budget: Budget,
+      memory: TaskMemory): Tally = {
+    val count = sharded.getNumPartitions
+    val frequent = new MostFrequent(job, count)
+    def among(offering: Job): Tally = {
+      val offers = sharded.mapPartitions(shards => Iterator((0, fetch(offering)(shards))))
+      val chosen = shuffle(offers, 1).values.mapPartitions(all => Iterator(frequent.choose(all)))
+      mergeAndCollect(deal(chosen, count), job.withLimits(_ => Limits()), budget, memory)
+    }
+    Some(among(frequent.offering)).filter(frequent.isExact).getOrElse(among(job))
   }
 
   private def collect(
@@ -148,17 +161,6 @@ private[sparkcat] object Aggregation {
     val tally = new Tally(job)
     shards.foreach(shard => Shards.merge(shard._2, tally))
     Shards.select(tally)._2
-  }
-
-  /** Each shard brings its own most frequent keys, of which only the overall best may stay. */
-  private def choose(job: Job)(shards: Iterator[(Int, Array[Byte])]): Iterator[Tally] = {
-    val tally = new Tally(job)
-    for ((_, shard) <- shards) {
-      Shards.merge(shard, tally)
-      for ((key, t) <- job.keys.zipWithIndex if tally.tables(t).size > key.limits.maxCategories)
-        tally.tables(t) = tally.tables(t).select(key.limits.stored(tally.tables(t)))
-    }
-    Iterator(tally)
   }
 
   private def exceedsLimits(job: Job, shards: Seq[Array[Long]]): Boolean =

@@ -14,6 +14,9 @@ private[sparkcat] final case class Job(keys: IndexedSeq[Key], observations: Obse
 
   private[aggregation] val tables: IndexedSeq[Key] = keys :+ Key(Input.at("", Nil, NullType))
 
+  private[aggregation] def withLimits(change: Limits => Limits): Job =
+    copy(keys = keys.map(key => key.copy(limits = change(key.limits))))
+
   private[aggregation] def stride: Int = observations.statistic.width * observations.folds
 
   private[aggregation] def newTable(table: Int, keys: Int = 0, keyBytes: Long = 0): Table = {

@@ -14,6 +14,10 @@ private object Shards {
   private final val NullKey = -2
   private final val LongKey = -3
 
+  /** A key's shard. By the high half of the hash, as tables take their slots from the low half. */
+  def of(table: Table, id: Int, count: Int): Int =
+    ((table.index.hashOf(id) >>> 32) * count >>> 32).toInt
+
   /** Deals the keys out by hash, so that a key lands in the same shard from every task. */
   def split(tally: Tally, count: Int): Iterator[(Int, Array[Byte])] = {
     val estimate = tally.tables.map(t => t.index.keyBytes + t.size * (12L + 8 * t.cellWidth)).sum
@@ -23,8 +27,7 @@ private object Shards {
     for (table <- tally.tables) {
       var id = 0
       while (id < table.size) {
-        // The high half of the hash, as tables take their slots from the low half.
-        writers(((table.index.hashOf(id) >>> 32) * count >>> 32).toInt).record(table, id)
+        writers(of(table, id, count)).record(table, id)
         id += 1
       }
       writers.foreach(_.endTable())

@@ -19,9 +19,12 @@ private[sparkcat] object BatchCodesStrategy extends SparkStrategy {
 
   private final case class Wanted(key: Attribute, coder: CoderOf, code: Attribute)
 
+  /** By name, as a Connect session loads this class anew when it is given another jar. */
   def install(session: SparkSession): Unit = session.experimental.synchronized {
-    if (!session.experimental.extraStrategies.contains(this))
-      session.experimental.extraStrategies :+= this
+    val strategies = session.experimental.extraStrategies
+    if (!strategies.contains(this))
+      session.experimental.extraStrategies =
+        strategies.filterNot(_.getClass.getName == getClass.getName) :+ this
   }
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
@@ -50,23 +53,30 @@ private[sparkcat] object BatchCodesStrategy extends SparkStrategy {
       val scanned = project.collectLeaves().head.outputSet
       val wanted = mutable.Buffer.empty[Wanted]
 
-      def takingCodes(expression: Expression): Expression = expression match {
-        case call: KernelCall =>
-          val codes = call.children.zipWithIndex.collect {
-            case (key: Attribute, i) if scanned.contains(key) && call.factory.isPure(i) =>
-              val code = AttributeReference("code", IntegerType, nullable = false)()
-              wanted += Wanted(key, CoderOf(call.factory, i), code)
-              i -> code
-          }
-          call.withCodes(codes.toMap)
-        // A branch that is not taken must not fail.
-        case _: ConditionalExpression | _: Predicate => expression
-        case _ => expression.mapChildren(takingCodes)
-      }
+      // A code may be read for every row, so a call that Spark could skip must not fail by it.
+      def takingCodes(everyRow: Boolean)(expression: Expression): Expression =
+        expression.mapChildren(takingCodes(everyRow && readsAllChildren(expression))) match {
+          case call: KernelCall if everyRow || !call.factory.canFail =>
+            val codes = call.children.zipWithIndex.collect {
+              case (key: Attribute, i) if scanned.contains(key) && call.factory.isPure(i) =>
+                val code = AttributeReference("code", IntegerType, nullable = false)()
+                wanted += Wanted(key, CoderOf(call.factory, i), code)
+                i -> code
+            }
+            call.withCodes(codes.toMap)
+          case other => other
+        }
 
-      val columns = project.projectList.map(takingCodes(_).asInstanceOf[NamedExpression])
+      val columns =
+        project.projectList.map(takingCodes(everyRow = true)(_).asInstanceOf[NamedExpression])
       if (wanted.isEmpty) None else projecting(columns, project.child, wanted.toSeq)
     case _ => None
+  }
+
+  /** Among them all that VectorAssembler puts around its inputs. */
+  private def readsAllChildren(expression: Expression): Boolean = expression match {
+    case _: Alias | _: Cast | _: CreateNamedStruct | _: ScalaUDF | _: KernelCall => true
+    case _ => false
   }
 
   /** `columns` of `plan`, which is made to give the codes and to drop what is no longer read. */
@@ -87,7 +97,8 @@ private[sparkcat] object BatchCodesStrategy extends SparkStrategy {
       case inner: ProjectExec =>
         val read = inner.projectList.filter(column => needed.contains(column.toAttribute))
         projecting(read ++ codes, inner.child, wanted)
-      case files: FileSourceScanExec => Scan.inBatches(files).map(coding)
+      // Spark splits a bucketed table by size only where it knows every operator above the scan.
+      case files: FileSourceScanExec if !files.bucketedScan => BatchFiles(files).map(coding)
       case _ => None
     }
     child.map(ProjectExec(columns, _))

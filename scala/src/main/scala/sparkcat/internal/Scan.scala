@@ -8,7 +8,6 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.{DataFrame, Dataset}
 
 /** One pass over some fields of a frame: over column batches where Spark has them, else rows. */
@@ -68,7 +67,7 @@ private[sparkcat] object Scan {
     val source = filtered match {
       case toRows: ColumnarToRowExec => Some(unwrap(toRows.child))
       case cached: InMemoryTableScanExec => Some(cached)
-      case files: FileSourceScanExec => inBatches(files)
+      case files: FileSourceScanExec => BatchFiles(files)
       case _ => None
     }
     val values = columns.map {
@@ -81,27 +80,6 @@ private[sparkcat] object Scan {
     source
       .filter(_.supportsColumnar && portable && values.exists(_.isInstanceOf[Attribute]))
       .map(batches => (batches, BatchView(batches.output, values, condition)))
-  }
-
-  private[internal] def inBatches(scan: FileSourceScanExec): Option[SparkPlan] =
-    withoutFieldLimit(scan).orElse(Some(scan)).filter(_.supportsColumnar)
-
-  /**
-   * Past `maxFields` Spark reads batches but hands out rows, at many times the cost. The limit is
-   * for generated code, which a [[Feed]] does not use; it is read from the relation's session.
-   */
-  private def withoutFieldLimit(scan: FileSourceScanExec): Option[SparkPlan] = {
-    val original = scan.relation.sparkSession
-    val conf = original.sessionState.conf
-    Option.when(WholeStageCodegenExec.isTooManyFields(conf, scan.schema)) {
-      val session = original.newSession()
-      for ((key, value) <- conf.getAllConfs) session.sessionState.conf.setConfString(key, value)
-      session.conf.set("spark.sql.codegen.maxFields", Int.MaxValue.toLong)
-      scan.makeCopy(scan.productIterator.map {
-        case relation: HadoopFsRelation => relation.copy()(session)
-        case other => other.asInstanceOf[AnyRef]
-      }.toArray)
-    }
   }
 
   private def unwrap(plan: SparkPlan): SparkPlan = plan match {

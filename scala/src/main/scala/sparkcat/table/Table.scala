@@ -1,6 +1,7 @@
 package sparkcat.table
 
 import java.util.Arrays
+import java.util.concurrent.ThreadLocalRandom
 
 /** Statistics by key: for each id, `folds` cells of `cellWidth` doubles. */
 private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val folds: Int)
@@ -55,14 +56,35 @@ private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val
   /** Sorts ids by their keys' values, after their weights (heaviest first) if `byWeight`. */
   def sorted(ids: Array[Int], byWeight: Boolean): Array[Int] = {
     val boxed = ids.map(Int.box)
-    Arrays.parallelSort(
-      boxed,
-      (left: Integer, right: Integer) => {
-        val heavier = if (byWeight) java.lang.Double.compare(weight(right), weight(left)) else 0
-        if (heavier != 0) heavier else index.compare(left, right)
-      }
-    )
+    Arrays.parallelSort(boxed, (left: Integer, right: Integer) => compare(left, right, byWeight))
     boxed.map(_.intValue)
+  }
+
+  /** Moves the `wanted` first of `count` ids, by weight and value, to the front in linear time. */
+  def moveFirst(ids: Array[Int], count: Int, wanted: Int): Unit = {
+    def swap(i: Int, j: Int): Unit = {
+      val id = ids(i)
+      ids(i) = ids(j)
+      ids(j) = id
+    }
+    var from = 0
+    var end = count
+    while (from < wanted && wanted < end) {
+      val last = end - 1
+      swap(ThreadLocalRandom.current.nextInt(from, end), last)
+      var ahead = from
+      for (i <- from until last) if (compare(ids(i), ids(last), byWeight = true) < 0) {
+        swap(i, ahead)
+        ahead += 1
+      }
+      swap(ahead, last)
+      if (ahead < wanted) from = ahead + 1 else end = ahead
+    }
+  }
+
+  private def compare(left: Int, right: Int, byWeight: Boolean): Int = {
+    val heavier = if (byWeight) java.lang.Double.compare(weight(right), weight(left)) else 0
+    if (heavier != 0) heavier else index.compare(left, right)
   }
 }
 
@@ -95,15 +117,8 @@ private[sparkcat] final case class Limits(
       if (allows(table.weight(id))) count += 1
       id += 1
     }
-    val frequent = Arrays.copyOf(ids, count)
-    if (count <= maxCategories) frequent
-    else {
-      val weights = frequent.map(table.weight)
-      Arrays.sort(weights)
-      val (above, rest) = frequent.partition(table.weight(_) > weights(count - maxCategories))
-      val tied = rest.filter(table.weight(_) == weights(count - maxCategories))
-      above ++ table.sorted(tied, byWeight = false).take(maxCategories - above.length)
-    }
+    if (count > maxCategories) table.moveFirst(ids, count, maxCategories)
+    Arrays.copyOf(ids, math.min(count, maxCategories))
   }
 
   def allows(weight: Double): Boolean = weight > 0 && weight >= minCount
