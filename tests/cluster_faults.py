@@ -51,6 +51,8 @@ def main(serializer, folder):
         rows = sample(spark)
         model = fit(rows)
         expected = result(model.transform(rows))
+        rows.write.parquet(f"{folder}/rows")
+        assert result(model.transform(spark.read.parquet(f"{folder}/rows"))) == expected
         for fault in "task", "executor":
             markers = [f"{folder}/{fault}-{step}" for step in ("fit", "transform")]
             assert result(fit(failing(rows, markers[0], fault)).transform(rows)) == expected

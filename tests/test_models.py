@@ -112,3 +112,18 @@ def test_this_spark_lets_parquet_dictionaries_be_read_by_id(spark, tmp_path, wid
     assert dictionaries_read() == before + 2 * width
     assert column(model.transform(rows.where("id % 2 = 0")), "out_c0") == [1 / 3] * 45
     assert dictionaries_read() == before + 2 * width + 1
+
+
+@pytest.mark.parametrize("width", [1, 120])
+def test_this_spark_lets_files_be_coded_a_batch_at_a_time(spark, tmp_path, capsys, width):
+    names = [f"c{i}" for i in range(width)]
+    keys = [f"string(id div 4) as {name}" for name in names]
+    spark.range(0, 9, 1, 1).selectExpr("id", *keys).write.parquet(str(tmp_path / "rows"))
+    rows = spark.read.parquet(str(tmp_path / "rows"))
+    encoder = FrequencyEncoder(inputCols=names, outputCol="out", normalize=False)
+    scored = encoder.fit(rows).transform(rows).orderBy("id")
+    scored.explain()
+    assert "SparkcatCodes" in capsys.readouterr().out
+    assert [list(row.out) for row in scored.collect()] == [[4] * width] * 8 + [[1] * width]
+    with pytest.raises(Exception, match="'c0' has the value '2'"):
+        encoder.fit(rows.where("id < 8")).transform(rows).collect()
