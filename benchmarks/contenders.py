@@ -13,7 +13,9 @@ from workloads import Workload
 Scorer = Callable[[DataFrame], DataFrame]
 Contender = Callable[[DataFrame], Scorer]
 
-# Past these, a baseline takes minutes and is far behind the other one.
+JOINS = "GROUP BY, joins"
+
+# Past these, a baseline's transform takes minutes and is far behind the other one.
 MAX_JOINS = 50
 MAX_LITERAL_ENTRIES = 1_200_000
 
@@ -60,9 +62,7 @@ def in_scala(stage: Any, method: str = "transform") -> Contender:
 def baselines(stage: str, workload: Workload) -> dict[str, Contender]:
     columns, named = workload.columns, outputs(stage, workload)
     if stage == "frequency":
-        found: dict[str, Contender] = {}
-        if len(columns) <= MAX_JOINS:
-            found["GROUP BY, joins"] = lambda rows: joins(rows, workload.inputs)
+        found: dict[str, Contender] = {JOINS: lambda rows: joins(rows, workload.inputs)}
         if not workload.combined and sum(workload.categories) <= MAX_LITERAL_ENTRIES:
             found["posexplode, map literals"] = lambda rows: literals(rows, columns)
         return found

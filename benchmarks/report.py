@@ -5,6 +5,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 from results import Result, best, latest
+from speed import APIS, STAGE_WORKLOADS
+from workloads import WORKLOADS
 
 PLOT = Path(__file__).resolve().parent.parent / "docs/performance.png"
 HEAD = (
@@ -40,13 +42,24 @@ def row(result: Result) -> list[str]:
     ]
 
 
+def place(result: Result) -> tuple[int, int, int]:
+    stages = ["frequency", *STAGE_WORKLOADS]
+    return (
+        stages.index(result["stage"]),
+        list(WORKLOADS).index(result["cell"]),
+        list(APIS).index(result["api"]),
+    )
+
+
 def plot(results: list[Result]) -> None:
     figure, axes = plt.subplots(figsize=(8, 1 + 0.25 * len(results)), layout="constrained")
     for phase, marker in ("fit", "o"), ("transform", "s"):
         ratios = [best(result, phase) / result[phase] for result in results]
         axes.plot(ratios, [result["cell"] for result in results], marker, label=phase)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set(xlim=0, xlabel="times faster than Spark's best", title="FrequencyEncoder, in Scala")
+    axes.set_xscale("log")
+    axes.set_xticks([1, 2, 3, 5, 10, 20], labels=["1", "2", "3", "5", "10", "20"])
+    axes.set(xlabel="times faster than Spark's best", title="FrequencyEncoder, in Scala")
     axes.invert_yaxis()
     axes.grid(alpha=0.3)
     axes.legend()
@@ -54,7 +67,7 @@ def plot(results: list[Result]) -> None:
 
 
 if __name__ == "__main__":
-    cells = [result for result in latest() if result["stage"] != "tuning"]
+    cells = sorted((result for result in latest() if result["stage"] != "tuning"), key=place)
     names = HEAD.split(", ")
     for line in names, ["---"] * len(names), *map(row, cells):
         print(f"| {' | '.join(line)} |")

@@ -22,4 +22,4 @@ def latest() -> list[Result]:
 
 def best(result: Result, phase: str) -> float:
     """The time of the baseline that is fastest in this phase."""
-    return min(times[phase] for times in result["baselines"].values())
+    return min(times[phase] for times in result["baselines"].values() if phase in times)

@@ -71,6 +71,9 @@ class Cell:
 
         return dict(zip(["fit", "transform"], repeated(run), strict=True)), scorers[0]
 
+    def time_fit(self, contender: Contender) -> dict[str, float]:
+        return {"fit": repeated(lambda: [timed(lambda: contender(self.rows))[0]])[0]}
+
     def time_batch(self, scorer: Scorer) -> float:
         return repeated(
             lambda: [timed(lambda: drain(scorer(self.batch).select(self.kept)))[0]], 0.3
@@ -95,6 +98,9 @@ class Cell:
         )
         baselines = {}
         for name, baseline in contenders.baselines(self.stage, self.workload).items():
+            if name == contenders.JOINS and len(self.outputs) > contenders.MAX_JOINS:
+                baselines[name] = self.time_fit(baseline)
+                continue
             times, scorer = self.time(baseline)
             baselines[name] = times | {"batch": self.time_batch(scorer)}
             np.testing.assert_allclose(
@@ -191,6 +197,8 @@ def main() -> None:
         if not apis:
             continue
         with start(connect, options.heap) as spark:
+            # Unrecorded, or the first cell would time the JVM's compiler.
+            list(Cell(spark, "frequency", W["small"]).results(apis))
             for stage, name in cells:
                 workload = WORKLOADS[name]
                 if stage == "tuning":

@@ -86,7 +86,6 @@ class Workload:
 
 _W = Workload(10_000_000, (10, 100, 1000, 1000, 10_000, 10_000, 100_000, 1_000_000))
 W = {
-    # First, as it warms the JVM up for the others.
     "small": Workload(rows=10_000),
     "W ints": replace(_W, key="int"),
     "W strings": _W,
