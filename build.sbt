@@ -21,7 +21,7 @@ libraryDependencies ++= Seq(
 
 Compile / sourceGenerators += Def.task {
   val source = (Compile / sourceManaged).value / "Build.scala"
-  val text = s"""package sparkcat.internal
+  val text = s"""package sparkcat.shim
                 |private[sparkcat] object Build { val version: String = "${version.value}" }
                 |""".stripMargin
   if (!source.exists || IO.read(source) != text) IO.write(source, text)

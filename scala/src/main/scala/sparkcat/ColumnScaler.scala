@@ -8,12 +8,14 @@ import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.aggregation.ColumnSummary
 import sparkcat.aggregation.ColumnSummary.{Max, Min, moments}
-import sparkcat.internal.Frames
+import sparkcat.keys.KeyType
 import sparkcat.lookup.ScaleKernels
+import sparkcat.model.{Encoding, Fitted, FittedInput, Formula}
 import sparkcat.params.{ColumnParams, InputNames, Output}
+import sparkcat.plan.Frames
 import sparkcat.stage.{FittedModel, FittingEstimator, ModelState}
+import sparkcat.statistics.Table
 import sparkcat.storage.StageReader
-import sparkcat.table._
 
 private[sparkcat] trait ScalerParams[Self] extends ColumnParams[Self] {
   final val method: Param[String] = choice("method", "how to scale", "standard", "minmax")
@@ -111,7 +113,7 @@ final class ColumnScalerModel private[sparkcat] (override val uid: String, share
     warnOfIdleParams()
     val scales = lookup.encodings.map(scale => (scale.values(0), scale.values(1))).toIndexedSeq
     val sources =
-      resolveInputs(dataset.schema).map(in => Frames.column(dataset, in.fields.head)).toIndexedSeq
+      resolveInputs(dataset.schema).map(in => in.fields.head.in(dataset)).toIndexedSeq
     val added = outputs.map { output =>
       val inputs = output.inputs.map(sources)
       val scaled =

@@ -4,10 +4,10 @@ import org.apache.spark.ml.param.BooleanParam
 import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
 import org.apache.spark.sql.Dataset
 
+import sparkcat.model.{Encoding, Fitted, Formula}
 import sparkcat.params.CategoryParams
 import sparkcat.stage.{CategoryEstimator, CategoryModel, ModelState}
 import sparkcat.storage.StageReader
-import sparkcat.table.{Encoding, Fitted, Formula}
 
 private[sparkcat] trait FrequencyParams[Self] extends CategoryParams[Self] {
   final val normalize: BooleanParam =

@@ -6,14 +6,14 @@ import org.apache.spark.sql.functions.lit
 import org.apache.spark.sql.types.{BooleanType, StructType}
 import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.internal.{Build, Cluster}
+import sparkcat.shim.{Build, Spark}
 
 /** Tells Python this jar's version: as a column name, since Connect can call only a Transformer. */
 private[sparkcat] final class Handshake(override val uid: String) extends Transformer {
   def this() = this("sparkcat")
 
   def version: String = {
-    Cluster.requireSupported()
+    Spark.requireSupported()
     Build.version
   }
 

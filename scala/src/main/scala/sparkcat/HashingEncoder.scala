@@ -9,9 +9,11 @@ import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.internal.{Cluster, Field, Frames}
 import sparkcat.lookup.{HashKernels, HashedInput}
 import sparkcat.params.{InputNames, Output, StageParams}
+import sparkcat.plan.Frames
+import sparkcat.scan.Field
+import sparkcat.shim.Spark
 import sparkcat.storage.{StageReader, StageWriter}
 
 /**
@@ -48,11 +50,11 @@ final class HashingEncoder(override val uid: String)
     schema.add(new AttributeGroup(getOutputCol, getNumFeatures).toStructField())
   }
 
-  override def transform(dataset: Dataset[_]): DataFrame = Cluster.within(dataset) {
+  override def transform(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
     val output = transformSchema(dataset.schema).last
     val (hashed, fields) = inputs(dataset.schema).unzip
     val kernels = HashKernels(hashed, getNumFeatures, alink = getHashing == "alink")
-    val vector = Frames.call(dataset, kernels, fields.map(Frames.column(dataset, _)))
+    val vector = Frames.call(dataset, kernels, fields.map(_.in(dataset)))
     dataset.select(col("*"), vector.as(output.name, output.metadata))
   }
 

@@ -4,8 +4,10 @@ import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.internal.Frames
-import sparkcat.mean.{ClassLabel, MeanParams, MeanStatistics}
+import sparkcat.aggregation.ClassLabel
+import sparkcat.folds.MeanStatistics
+import sparkcat.params.MeanParams
+import sparkcat.plan.Frames
 import sparkcat.stage.CategoryEstimator
 import sparkcat.storage.StageReader
 

@@ -10,11 +10,14 @@ import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{DataFrame, Dataset}
 import org.slf4j.LoggerFactory
 
-import sparkcat.internal.{Cluster, Frames}
-import sparkcat.mean._
+import sparkcat.folds.{MeanStatistics, PipelineTicket}
+import sparkcat.model.{Formula, Hierarchy, MeanFormula}
+import sparkcat.params.MeanParams
+import sparkcat.plan.Frames
+import sparkcat.shim.Spark
 import sparkcat.stage.{CategoryModel, ModelState}
-import sparkcat.storage.{Json, StageReader}
-import sparkcat.table.Formula
+import sparkcat.storage.StageReader
+import sparkcat.util.Json
 
 /** A fitted [[MeanEncoder]]. Under `keep` an unseen category gets its nearest known prior. */
 final class MeanEncoderModel private[sparkcat] (override val uid: String, shared: ModelState)
@@ -28,7 +31,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
   @transient @volatile private var trainingFrame: WeakReference[AnyRef] = _
 
   /** Encodes each row of the frame that was fitted from the other folds only. */
-  def transformTraining(dataset: Dataset[_]): DataFrame = Cluster.within(dataset) {
+  def transformTraining(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
     transformSchema(dataset.schema)
     if (dataset.isStreaming)
       fail("transformTraining takes the batch frame of fit. Use transform on a stream.")

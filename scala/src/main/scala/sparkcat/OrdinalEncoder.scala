@@ -6,11 +6,14 @@ import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.internal.Frames
-import sparkcat.params.{CategoryParams, ListedKeys}
+import sparkcat.keys.{Input, ListedKeys}
+import sparkcat.model.{Encoding, Fitted, FittedInput, Formula}
+import sparkcat.params.CategoryParams
+import sparkcat.plan.Frames
 import sparkcat.stage.{CategoryEstimator, CategoryModel, ModelState}
-import sparkcat.storage.{Json, StageReader}
-import sparkcat.table._
+import sparkcat.statistics.Table
+import sparkcat.storage.StageReader
+import sparkcat.util.Json
 
 private[sparkcat] trait OrdinalParams[Self] extends CategoryParams[Self] {
   final val categories: Param[String] =

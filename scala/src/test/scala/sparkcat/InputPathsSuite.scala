@@ -4,7 +4,7 @@ import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.expressions.Window
 import org.apache.spark.sql.functions.{col, count, lit}
 
-import sparkcat.internal.{Feed, Field, Scan}
+import sparkcat.scan.{Feed, Field, Scan}
 
 /** Holds fit and transform against GROUP BY, for each type and each way that rows arrive. */
 class InputPathsSuite extends SparkSuite {

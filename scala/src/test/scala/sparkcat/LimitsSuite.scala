@@ -9,7 +9,9 @@ import org.apache.spark.scheduler.{SparkListener, SparkListenerJobEnd, SparkList
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
 
-import sparkcat.internal.{Cluster, Feed, Memory}
+import sparkcat.bytes.Memory
+import sparkcat.scan.Feed
+import sparkcat.shim.Spark
 
 class LimitsSuite extends SparkSuite {
   private def encoder =
@@ -132,8 +134,8 @@ class LimitsSuite extends SparkSuite {
   }
 
   test("an unsupported Spark gets a plain message") {
-    Seq("4.0.1", "4.1.0-preview1", "4.3.12").foreach(Cluster.requireSupported)
+    Seq("4.0.1", "4.1.0-preview1", "4.3.12").foreach(Spark.requireSupported)
     for (version <- Seq("3.5.4", "4.0.0", "4.4.0", "5.0.1"))
-      assertFails("4.0.1 to 4.3", version)(Cluster.requireSupported(version))
+      assertFails("4.0.1 to 4.3", version)(Spark.requireSupported(version))
   }
 }

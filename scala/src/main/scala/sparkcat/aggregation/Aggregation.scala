@@ -6,8 +6,8 @@ import org.apache.spark.rdd.{RDD, ShuffledRDD}
 import org.apache.spark.serializer.JavaSerializer
 import org.apache.spark.{HashPartitioner, SparkContext}
 
-import sparkcat.internal.{Cluster, Scan}
-import sparkcat.table.Limits
+import sparkcat.scan.Scan
+import sparkcat.statistics.Limits
 
 /**
  * Fills the tables of a [[Job]] in one pass and, as a rule, one Spark job.

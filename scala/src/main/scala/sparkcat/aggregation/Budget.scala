@@ -2,8 +2,7 @@ package sparkcat.aggregation
 
 import org.apache.spark.SparkContext
 
-import sparkcat.internal.Cluster
-import sparkcat.table.KeyIndex
+import sparkcat.keys.KeyIndex
 
 /** The number of keys that a table will have, and their bytes. */
 private final case class TableSize(keys: Long, keyBytes: Long)

@@ -2,8 +2,9 @@ package sparkcat.aggregation
 
 import org.apache.spark.sql.Dataset
 
-import sparkcat.internal.{Cursor, Reader, Scan}
-import sparkcat.table.{Input, Moments}
+import sparkcat.keys.Input
+import sparkcat.scan.{Cursor, Reader, Scan}
+import sparkcat.statistics.Moments
 
 /** The moments and extremes of numeric columns, all in one pass. Null and NaN are left out. */
 private[sparkcat] object ColumnSummary {

@@ -1,6 +1,6 @@
 package sparkcat.aggregation
 
-import sparkcat.internal.{Cursor, Reader}
+import sparkcat.scan.{Cursor, Reader}
 
 /** Aggregates one partition, handing its tables over whenever they outgrow `memory` bytes. */
 private final class Counter(job: Job, memory: Long, partition: Int, cursor: Cursor)

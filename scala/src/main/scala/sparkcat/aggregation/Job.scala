@@ -2,8 +2,9 @@ package sparkcat.aggregation
 
 import org.apache.spark.sql.types.NullType
 
-import sparkcat.internal.Field
-import sparkcat.table.{Input, KeyIndex, Limits, Table}
+import sparkcat.keys.{Input, KeyIndex}
+import sparkcat.scan.Field
+import sparkcat.statistics.{Limits, Table}
 
 /** One table to fill. */
 private[sparkcat] final case class Key(input: Input, limits: Limits = Limits())

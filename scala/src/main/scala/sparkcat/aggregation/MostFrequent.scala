@@ -1,6 +1,6 @@
 package sparkcat.aggregation
 
-import sparkcat.table.Limits
+import sparkcat.statistics.Limits
 
 /**
  * Applies `maxCategories` across `shards` shards.

@@ -1,7 +1,8 @@
 package sparkcat.aggregation
 
-import sparkcat.internal.{Coder, Cursor, Field, NumberCoder, Reader}
-import sparkcat.table.{Input, Observed, Statistic, Weight}
+import sparkcat.keys.Input
+import sparkcat.scan.{Coder, Cursor, Field, NumberCoder, Reader}
+import sparkcat.statistics.{Observed, Statistic, Weight}
 
 /** Collects a chunk of a numeric column, with NaN for null. */
 private[sparkcat] final class NumberColumn extends NumberCoder {

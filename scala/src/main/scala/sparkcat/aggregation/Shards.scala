@@ -1,7 +1,8 @@
 package sparkcat.aggregation
 
-import sparkcat.internal.{Coder, Cursor, GrowingBytes, Memory, Slices}
-import sparkcat.table.{Statistic, Table}
+import sparkcat.bytes.{GrowingBytes, Memory}
+import sparkcat.scan.{Coder, Cursor, Slices}
+import sparkcat.statistics.{Statistic, Table}
 
 /**
  * Tables on the wire: plain bytes, so that no serializer needs to know them.

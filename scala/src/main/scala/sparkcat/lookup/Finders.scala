@@ -1,7 +1,9 @@
 package sparkcat.lookup
 
-import sparkcat.internal.{Memory, Slices}
-import sparkcat.table._
+import sparkcat.bytes.Memory
+import sparkcat.keys.{BytesIndex, CompositeKey, KeyCoder, KeyIndex, LongIndex}
+import sparkcat.model.{Encoding, FittedInput}
+import sparkcat.scan.Slices
 
 /** One input of a model as executors get it: in JDK arrays, which cross any class loader. */
 private object Shipped {

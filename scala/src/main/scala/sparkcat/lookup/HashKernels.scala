@@ -5,7 +5,9 @@ import java.nio.charset.StandardCharsets.{UTF_16LE, UTF_8}
 
 import org.apache.spark.sql.types.{BooleanType, DataType, FloatType}
 
-import sparkcat.internal._
+import sparkcat.bytes.{GrowingBytes, Memory}
+import sparkcat.plan.{Kernel, KernelFactory, SparseVectorRow, VectorKernel}
+import sparkcat.scan.{Coder, NumberCoder}
 
 private[sparkcat] final case class HashedInput(
     name: String,

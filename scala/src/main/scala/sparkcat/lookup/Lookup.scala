@@ -4,8 +4,10 @@ import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.sql.{Column, Dataset}
 
-import sparkcat.internal._
-import sparkcat.table.{Encoding, FittedInput, Input, KeyType}
+import sparkcat.keys.{Input, KeyType}
+import sparkcat.model.{Encoding, FittedInput}
+import sparkcat.plan.{DenseVectorRow, DoubleKernel, Frames, Kernel, KernelFactory, VectorKernel}
+import sparkcat.scan.{Coder, WholeNumber}
 
 /** How one input of a frame is looked up. It holds no table, so plans and tasks stay small. */
 private final case class InputLookup(
@@ -31,7 +33,7 @@ private[sparkcat] final class Lookup(val inputs: Seq[FittedInput], val encodings
     }
     val shape = encodings.head
     val tables = broadcast(frame.sparkSession.sparkContext)
-    val keys = sources.flatMap(_._1.fields).map(Frames.column(frame, _))
+    val keys = sources.flatMap(_._1.fields).map(_.in(frame))
     val kernels = LookupKernels(tables, lookups, shape.width, shape.views, asVector)
     Frames.call(frame, kernels, keys ++ fold)
   }

@@ -4,8 +4,9 @@ import org.apache.spark.ml.linalg.SQLDataTypes
 import org.apache.spark.sql.types.{DoubleType, StructType}
 import org.apache.spark.sql.{DataFrame, SparkSession}
 
-import sparkcat.internal.Values
-import sparkcat.table.{Encoding, FittedInput, KeyCapture, KeyIndex}
+import sparkcat.keys.{KeyCapture, KeyIndex}
+import sparkcat.model.{Encoding, FittedInput}
+import sparkcat.plan.Values
 
 /** An input's categories as a frame. Its rows are made on executors, as there may be millions. */
 private[sparkcat] object Mapping {

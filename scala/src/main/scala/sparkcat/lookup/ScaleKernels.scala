@@ -1,6 +1,7 @@
 package sparkcat.lookup
 
-import sparkcat.internal._
+import sparkcat.plan.{DenseVectorRow, DoubleKernel, Kernel, KernelFactory, VectorKernel}
+import sparkcat.scan.NumberCoder
 
 /** (x - center) / spread for each input, or 0 where the spread is. NaN stays; null becomes NaN. */
 private[sparkcat] final case class ScaleKernels(scales: Seq[(Double, Double)], givesVector: Boolean)

@@ -7,8 +7,9 @@ import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.{NumericType, StructType}
 
 import sparkcat.aggregation.Budget
-import sparkcat.storage.Json
-import sparkcat.table.{Input, Limits}
+import sparkcat.keys.Input
+import sparkcat.statistics.Limits
+import sparkcat.util.Json
 
 /** The Params of every stage that learns a value for each category. */
 private[sparkcat] trait CategoryParams[Self] extends ColumnParams[Self] with HasWeightCol {

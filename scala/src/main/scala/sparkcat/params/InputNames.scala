@@ -2,8 +2,8 @@ package sparkcat.params
 
 import org.apache.spark.sql.types.{DataType, StructType}
 
-import sparkcat.internal.Frames
-import sparkcat.table.Input
+import sparkcat.keys.Input
+import sparkcat.plan.Frames
 
 /** Finds what an input's name means: a column, else a combination, else a nested field. */
 private[sparkcat] final class InputNames(schema: StructType) {

@@ -3,7 +3,7 @@ package sparkcat.params
 import org.apache.spark.ml.param.{Param, Params}
 import org.slf4j.LoggerFactory
 
-import sparkcat.storage.Json
+import sparkcat.util.Json
 
 /** What all Params traits build on. `Self` is the stage, so that setters chain in Java too. */
 private[sparkcat] trait StageParams[Self] extends Params {

@@ -3,10 +3,11 @@ package sparkcat.stage
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.aggregation._
-import sparkcat.internal.Scan
+import sparkcat.aggregation.{Aggregation, Job, Key, Observations, Tally}
+import sparkcat.keys.Input
+import sparkcat.model.FittedInput
 import sparkcat.params.CategoryParams
-import sparkcat.table.{FittedInput, Input}
+import sparkcat.scan.Scan
 
 /** The base of estimators that learn a value for each category. */
 private[sparkcat] abstract class CategoryEstimator[E, M <: CategoryModel[M]]

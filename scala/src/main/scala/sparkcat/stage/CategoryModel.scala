@@ -6,10 +6,10 @@ import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{Column, DataFrame, Dataset, SparkSession}
 
+import sparkcat.keys.KeyCapture
 import sparkcat.lookup.{Lookup, Mapping}
 import sparkcat.params.{CategoryParams, InputNames}
-import sparkcat.storage.Json
-import sparkcat.table.KeyCapture
+import sparkcat.util.Json
 
 /** The base of models that look a value up for each category. */
 private[sparkcat] abstract class CategoryModel[M <: CategoryModel[M]](shared: ModelState)

@@ -6,11 +6,12 @@ import org.apache.spark.ml.param.{Param, ParamMap}
 import org.apache.spark.ml.util.{MLWritable, MLWriter}
 import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.internal.Cluster
 import sparkcat.lookup.Lookup
+import sparkcat.model.{Fitted, Formula}
 import sparkcat.params.ColumnParams
-import sparkcat.storage.{Json, Snapshot, StageWriter}
-import sparkcat.table.{Fitted, Formula}
+import sparkcat.shim.Spark
+import sparkcat.storage.{Snapshot, StageWriter}
+import sparkcat.util.Json
 
 /** The base of every model. */
 private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
@@ -49,7 +50,7 @@ private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
     state.lookup(formula)
   }
 
-  final override def transform(dataset: Dataset[_]): DataFrame = Cluster.within(dataset) {
+  final override def transform(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
     val model: FittedModel[M] = asRequested
     get(internalRequest).map(Json.parse).filter(_.hasNonNull("view")) match {
       case Some(request) =>

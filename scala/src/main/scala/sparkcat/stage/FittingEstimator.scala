@@ -5,10 +5,12 @@ import org.apache.spark.ml.param.ParamMap
 import org.apache.spark.ml.util.{MLWritable, MLWriter}
 import org.apache.spark.sql.Dataset
 
-import sparkcat.internal.{Cluster, Frames}
+import sparkcat.model.{Classes, Fitted, FittedInput}
 import sparkcat.params.ColumnParams
+import sparkcat.plan.Frames
+import sparkcat.shim.Spark
+import sparkcat.statistics.Table
 import sparkcat.storage.{Format, StageWriter}
-import sparkcat.table.{Classes, Fitted, FittedInput, Table}
 
 /** The base of every estimator. */
 private[sparkcat] abstract class FittingEstimator[E, M <: FittedModel[M]]
@@ -18,7 +20,7 @@ private[sparkcat] abstract class FittingEstimator[E, M <: FittedModel[M]]
 
   protected def learn(dataset: Dataset[_]): M
 
-  final override def fit(dataset: Dataset[_]): M = Cluster.within(dataset) {
+  final override def fit(dataset: Dataset[_]): M = Spark.within(dataset) {
     transformSchema(dataset.schema)
     if (dataset.isStreaming) fail(s"$uid cannot be fitted on a stream. Fit it on a batch frame.")
     warnOfIdleParams()

@@ -4,10 +4,10 @@ import scala.collection.mutable
 
 import org.apache.spark.sql.DataFrame
 
-import sparkcat.internal.Parallel
 import sparkcat.lookup.Lookup
+import sparkcat.model.{Fitted, Formula}
 import sparkcat.storage.Snapshot
-import sparkcat.table.{Fitted, Formula}
+import sparkcat.util.Parallel
 
 /** The few values last asked for. Whoever asks for one that is being made waits for it. */
 private final class Recent[V](capacity: Int) {

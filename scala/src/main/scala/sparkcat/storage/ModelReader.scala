@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode
 import org.apache.parquet.io.api.Binary
 import org.apache.spark.sql.types.DataType
 
-import sparkcat.table._
+import sparkcat.keys.{KeyCapture, KeyIndex, KeyType}
+import sparkcat.model.{Classes, Encoding, Fitted, FittedInput}
+import sparkcat.statistics.Table
+import sparkcat.util.Json
 
 /** Reads a model's `data/`, and accepts it only if it is exactly what the metadata describes. */
 private final class ModelReader(model: JsonNode, folder: Folder) {

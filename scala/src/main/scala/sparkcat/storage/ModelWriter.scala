@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicLong
 
 import org.apache.parquet.io.api.Binary
 
-import sparkcat.internal.Parallel
-import sparkcat.table.{Encoding, Fitted, KeyCapture, KeyType}
+import sparkcat.keys.{KeyCapture, KeyType}
+import sparkcat.model.{Encoding, Fitted}
+import sparkcat.util.{Json, Parallel}
 
 /** A model's statistics, with the values that the formula named by `formula` gave them. */
 private[sparkcat] final case class Snapshot(

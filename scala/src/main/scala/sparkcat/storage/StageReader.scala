@@ -10,7 +10,8 @@ import org.apache.hadoop.fs.Path
 import org.apache.spark.ml.param.Params
 import org.apache.spark.ml.util.MLReader
 
-import sparkcat.internal.{Build, Cluster}
+import sparkcat.shim.{Build, Spark}
+import sparkcat.util.Json
 
 /** Loads any stage. `create` gets the uid, and a way to read the snapshot if it is a model. */
 private[sparkcat] final class StageReader[S <: Params: ClassTag](
@@ -19,14 +20,13 @@ private[sparkcat] final class StageReader[S <: Params: ClassTag](
   private val className = classTag[S].runtimeClass.getName
 
   override def load(path: String): S =
-    loadFrom(new Folder(new Path(path), Cluster.hadoopConf(sparkSession)))
+    loadFrom(new Folder(new Path(path), Spark.hadoopConf(sparkSession)))
 
   /** From Spark 4.1 this overrides MLReader's, with which a Connect server reloads models. */
-  def loadFromLocal(path: String): S = loadFrom(
-    Folder.local(path, Cluster.hadoopConf(sparkSession)))
+  def loadFromLocal(path: String): S = loadFrom(Folder.local(path, Spark.hadoopConf(sparkSession)))
 
   private def loadFrom(folder: Folder): S = {
-    Cluster.requireSupported()
+    Spark.requireSupported()
     try {
       val metadata = readMetadata(folder)
       def snapshot() =

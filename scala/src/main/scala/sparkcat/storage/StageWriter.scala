@@ -5,7 +5,8 @@ import org.apache.spark.SPARK_VERSION
 import org.apache.spark.ml.param.{Param, Params}
 import org.apache.spark.ml.util.MLWriter
 
-import sparkcat.internal.{Build, Cluster}
+import sparkcat.shim.{Build, Spark}
+import sparkcat.util.Json
 
 private[sparkcat] object Format {
   val Version: Int = 1
@@ -30,10 +31,10 @@ private[sparkcat] final class StageWriter(
     extends MLWriter {
 
   override protected def saveImpl(path: String): Unit =
-    saveTo(new Folder(new Path(path), Cluster.hadoopConf(sparkSession)))
+    saveTo(new Folder(new Path(path), Spark.hadoopConf(sparkSession)))
 
   /** From Spark 4.1 this overrides MLWriter's, with which a Connect server offloads models. */
-  def saveToLocal(path: String): Unit = saveTo(Folder.local(path, Cluster.hadoopConf(sparkSession)))
+  def saveToLocal(path: String): Unit = saveTo(Folder.local(path, Spark.hadoopConf(sparkSession)))
 
   private def saveTo(folder: Folder): Unit = {
     def parsed(params: Map[String, String]) = params.view.mapValues(Json.parse).toMap

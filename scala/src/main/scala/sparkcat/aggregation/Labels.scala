@@ -1,0 +1,69 @@
+package sparkcat.aggregation
+
+import org.apache.spark.sql.Dataset
+import org.apache.spark.sql.types.{BooleanType, NullType, NumericType}
+
+import sparkcat.keys.{Input, KeyCapture}
+import sparkcat.model.Classes
+import sparkcat.scan.{Coder, NumberCoder, Scan}
+import sparkcat.statistics.Limits
+
+/** A binary or continuous label. */
+private[sparkcat] final case class NumericLabel(input: Input, override val isContinuous: Boolean)
+    extends Label {
+
+  input.dataType match {
+    case _: NumericType | BooleanType | NullType => ()
+    case other => refuse(s"the type ${other.simpleString}")
+  }
+
+  override def classCoders(): Seq[Coder] = Seq(new NumberCoder {
+    override def repeatable: Boolean = true
+
+    override protected def ofNumber(value: Double): Int =
+      if (value.isNaN) -1
+      else if (isContinuous) { if (value.isInfinite) refuse(s"the value $value") else 0 }
+      else if (value * (value - 1) == 0) value.toInt
+      else refuse(s"the value $value")
+  })
+
+  private def refuse(what: String): Nothing = throw new IllegalArgumentException(
+    s"labelCol '${input.name}' has $what, but targetType " +
+      (if (isContinuous) "'continuous' takes finite numbers. Cast, filter or null such labels"
+       else "'binary' takes 0/1 or booleans. Set targetType to 'continuous' for numbers") +
+      ", or use targetType 'multiclass' for classes.")
+}
+
+private[sparkcat] final case class ClassLabel(input: Input, classes: Classes) extends Label {
+  override def classCoders(): Seq[Coder] = classes.keyType.coders(input, classes.index.finder)
+}
+
+private[sparkcat] object ClassLabel {
+  val MaxClasses: Int = 1000
+
+  /** Finds the classes, in a pass of their own. */
+  def learn(frame: Dataset[_], input: Input, weight: Option[Input]): ClassLabel = {
+    def refuse(what: String, remedy: String): Nothing =
+      throw new IllegalArgumentException(s"labelCol '${input.name}' has $what. $remedy")
+
+    // Room for null, and for one class too many.
+    val job =
+      Job(Vector(Key(input, Limits(maxCategories = MaxClasses + 2))), Observations(weight = weight))
+    val context = frame.sparkSession.sparkContext
+    val tally =
+      Aggregation.run(context, Scan(job.fields)(_(frame)), job, Budget(Budget.default(context), 0))
+    tally.requireRows()
+    val table = tally.tables.head
+    def valueOf(id: Int) = input.keyType.decode(KeyCapture.of(table.index, id))
+    val ids = Array.range(0, table.size).filter(valueOf(_) != null)
+    if (ids.length > MaxClasses)
+      refuse(s"over $MaxClasses classes", "Merge rare classes, or set targetType to 'continuous'.")
+    if (ids.length < 2)
+      refuse(s"${ids.length} classes", "targetType 'multiclass' needs rows of at least two.")
+    if (ids.map(valueOf).exists { case value: Double => value.isInfinite; case _ => false })
+      refuse("an infinite value", "Filter or null such labels.")
+    ClassLabel(
+      input,
+      Classes(input.keyType, table.select(table.sorted(ids, byWeight = false)).index))
+  }
+}

@@ -1,0 +1,56 @@
+package sparkcat.keys
+
+import java.nio.charset.StandardCharsets.UTF_8
+
+import com.fasterxml.jackson.databind.JsonNode
+import org.apache.spark.sql.types.{DataType, NumericType, StringType, StructType}
+
+import sparkcat.plan.Values
+import sparkcat.util.Json
+
+/** Reads the categories that a Param lists, as the type of their column. */
+private[sparkcat] final class ListedKeys(
+    param: String,
+    column: String,
+    keyType: KeyType,
+    timeZone: String) {
+  val index: KeyIndex = KeyIndex(keyType.isLong)
+
+  /** The category's id in `index`. A struct or combination is a list of its parts. */
+  def add(value: JsonNode): Int = {
+    val parts =
+      if (keyType.combined) members(value, keyType.members.map(_.dataType))
+      else partsOf(value, keyType.dataType)
+    val coders =
+      if (keyType.isComposite) CompositeKey.coders(parts.size, index.inserter)
+      else Seq(index.inserter)
+    parts.lazyZip(coders).map(KeyCapture.replay).last
+  }
+
+  private def members(value: JsonNode, types: Seq[DataType]): Seq[Any] = {
+    if (!value.isArray || value.size != types.size) refuse(value, s"a list of ${types.size} parts")
+    Json.items(value).zip(types).flatMap { case (part, dataType) => partsOf(part, dataType) }
+  }
+
+  private def partsOf(value: JsonNode, dataType: DataType): Seq[Any] = dataType match {
+    case _ if value.isNull => KeyType(dataType, combined = false).parts.map(_ => null)
+    case struct: StructType => 1L +: members(value, struct.map(_.dataType))
+    case _ =>
+      def unreadable(): Nothing = refuse(value, s"a value of type ${dataType.simpleString}")
+      if (value.isContainerNode) unreadable()
+      val capture = new KeyCapture
+      val code = dataType match {
+        case _ if value.isDouble && value.asDouble.isNaN => capture.ofNull()
+        case _: NumericType =>
+          Numbers
+            .coder(dataType, StringType, capture, _ => unreadable())
+            .applyAsInt(value.asText.getBytes(UTF_8))
+        case _ => Values.parse(value.asText, dataType, timeZone, capture).getOrElse(-1)
+      }
+      if (code < 0) unreadable()
+      Seq(capture.key)
+  }
+
+  private def refuse(value: JsonNode, wanted: String): Nothing = throw new IllegalArgumentException(
+    s"$param has $value for column '$column', which is not $wanted. Correct it, or cast the column.")
+}

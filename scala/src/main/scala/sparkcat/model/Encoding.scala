@@ -1,0 +1,27 @@
+package sparkcat.model
+
+/**
+ * The values of one input: a row for each key of each level, then one for unseen keys. A row has
+ * `views` (1, or one per fold) times `width` doubles.
+ *
+ * @param unseen for each leaf, whether it only holds an ancestor's value; empty if none does
+ * @param smoothing what was used at each level, top first
+ */
+private[sparkcat] final class Encoding(
+    val values: Array[Double],
+    val width: Int = 1,
+    val views: Int = 1,
+    val unseen: Array[Boolean] = Array.emptyBooleanArray,
+    val smoothing: Seq[Double] = Nil) {
+
+  def isSeen(leaf: Int): Boolean = unseen.isEmpty || !unseen(leaf)
+  def row(number: Int): Array[Double] = values.slice(number * width, (number + 1) * width)
+}
+
+private[sparkcat] object Encoding {
+  def ofLeaves(input: FittedInput, unseen: Double)(value: Int => Double): Encoding = {
+    val values = new Array[Double](input.leaves.size + 1)
+    java.util.Arrays.setAll(values, (id: Int) => if (id < values.length - 1) value(id) else unseen)
+    new Encoding(values)
+  }
+}

@@ -1,0 +1,154 @@
+package sparkcat.params
+
+import org.apache.spark.ml.param._
+import org.apache.spark.ml.param.shared.{HasLabelCol, HasSeed}
+import org.apache.spark.sql.Dataset
+import org.apache.spark.sql.types.StructType
+
+import sparkcat.aggregation.{ClassLabel, Label, NumericLabel, Observations}
+import sparkcat.folds.{FoldedRows, MeanStatistics}
+import sparkcat.keys.Input
+import sparkcat.model.{Blending, Classes, Hierarchy}
+import sparkcat.statistics.{ClassWeights, LabelStatistic, Moments}
+import sparkcat.util.Json
+
+/** The Params of MeanEncoder and its model, and what they mean for a frame. */
+private[sparkcat] trait MeanParams[Self]
+    extends CategoryParams[Self]
+    with HasLabelCol
+    with HasSeed {
+  setDefault(handleInvalid -> "keep", seed -> 42L)
+  def setLabelCol(value: String): Self = put(labelCol, value)
+  def setSeed(value: Long): Self = put(seed, value)
+
+  final val targetType: Param[String] =
+    choice("targetType", "the kind of label", "binary", "continuous", "multiclass")
+  setDefault(targetType, "binary")
+  def getTargetType: String = $(targetType)
+  def setTargetType(value: String): Self = put(targetType, value)
+
+  final val dropLast: BooleanParam =
+    new BooleanParam(this, "dropLast", "whether a multiclass output leaves out the last class")
+  setDefault(dropLast, true)
+  def getDropLast: Boolean = $(dropLast)
+  def setDropLast(value: Boolean): Self = put(dropLast, value)
+
+  final val blending: Param[String] =
+    choice("blending", "how a category's mean is blended with its prior", "additive", "sigmoid")
+  setDefault(blending, "additive")
+  def getBlending: String = $(blending)
+  def setBlending(value: String): Self = put(blending, value)
+
+  final val smoothing: DoubleParam = new DoubleParam(
+    this,
+    "smoothing",
+    "the prior's weight in rows, or the sigmoid's width (>= 0; unset: estimated, or 10)",
+    ParamValidators.inRange[Double](0, Double.MaxValue)
+  )
+  def getSmoothing: Double = $(smoothing)
+  def setSmoothing(value: Double): Self = put(smoothing, value)
+
+  final val minSamplesLeaf: DoubleParam = new DoubleParam(
+    this,
+    "minSamplesLeaf",
+    "the count at which sigmoid blending trusts mean and prior alike (>= 0)",
+    ParamValidators.inRange[Double](0, Double.MaxValue))
+  setDefault(minSamplesLeaf, 20.0)
+  def getMinSamplesLeaf: Double = $(minSamplesLeaf)
+  def setMinSamplesLeaf(value: Double): Self = put(minSamplesLeaf, value)
+
+  final val hierarchy: Param[String] =
+    jsonParam("hierarchy", "for any input, its ancestor columns or a tree of its values, as JSON")
+  def getHierarchy: String = $(hierarchy)
+  def setHierarchy(json: String): Self = put(hierarchy, json)
+  def setHierarchy(entries: Map[String, Any]): Self = setHierarchy(Json.write(entries))
+  def setHierarchy(entries: java.util.Map[String, _]): Self = setHierarchy(Json.write(entries))
+
+  final val numFolds: IntParam = new IntParam(
+    this,
+    "numFolds",
+    "the folds for training values (>= 1; 1 turns them off)",
+    ParamValidators.gtEq[Int](1))
+  setDefault(numFolds, 5)
+  def getNumFolds: Int = $(numFolds)
+  def setNumFolds(value: Int): Self = put(numFolds, value)
+
+  final val foldCol: Param[String] =
+    new Param[String](this, "foldCol", "rows with equal values of this column share a fold")
+  def getFoldCol: String = $(foldCol)
+  def setFoldCol(value: String): Self = put(foldCol, value)
+
+  final val averageFolds: BooleanParam =
+    new BooleanParam(this, "averageFolds", "whether to score with the mean of the folds' encodings")
+  setDefault(averageFolds, false)
+  def getAverageFolds: Boolean = $(averageFolds)
+  def setAverageFolds(value: Boolean): Self = put(averageFolds, value)
+
+  override protected def idleParams: Seq[(Param[_], String)] =
+    Option.when(!isMulticlass)((dropLast, "targetType is not 'multiclass'")).toSeq ++
+      Option.when(getBlending != "sigmoid")((minSamplesLeaf, "blending is not 'sigmoid'")) ++
+      Seq[Param[_]](foldCol, seed).filter(_ => getNumFolds == 1).map((_, "numFolds is 1"))
+
+  override protected def keys(schema: StructType): Seq[Input] = {
+    val names = new InputNames(schema)
+    resolveInputs(schema).zip(hierarchies).map {
+      case (input, Hierarchy(Seq(), _)) => input
+      case (input, above) =>
+        val ancestors = above.ancestors.map(names.resolve(_, hierarchy.name))
+        for (ancestor <- ancestors if ancestor.keyType.combined)
+          fail(
+            s"hierarchy has the combination '${ancestor.name}'. List its parts as levels of their own.")
+        Input.combination(input.name, ancestors :+ input)
+    }
+  }
+
+  protected final def isMulticlass: Boolean = getTargetType == "multiclass"
+
+  protected final def hierarchies: Seq[Hierarchy] =
+    perInput(hierarchy).lazyZip(inputNames).map(Hierarchy(_, _))
+
+  protected final def blend: Blending =
+    if (getBlending == "additive") Blending(sigmoid = false, get(smoothing), 0)
+    else if (get(smoothing).contains(0.0))
+      fail("smoothing is 0, and sigmoid blending divides by it. Raise it.")
+    else Blending(sigmoid = true, get(smoothing).orElse(Some(10.0)), getMinSamplesLeaf)
+
+  protected final def categoryColumn(name: String, param: Param[_], schema: StructType): Input = {
+    val input = new InputNames(schema).resolve(name, param.name)
+    input.keyType.requireSupported(name)
+    input
+  }
+
+  protected final def label(schema: StructType, classes: Option[Classes]): Label = {
+    val input = categoryColumn(getLabelCol, labelCol, schema)
+    classes.fold[Label](NumericLabel(input, getTargetType == "continuous"))(ClassLabel(input, _))
+  }
+
+  protected final def statistic(classes: Option[Classes]): LabelStatistic = {
+    val weighted = columnOf(weightCol).nonEmpty
+    if (getTargetType == "continuous") Moments(weighted)
+    else
+      classes.fold(ClassWeights(1, 2, weighted))(all => ClassWeights(0, all.index.size, weighted))
+  }
+
+  protected final def statistics(
+      frame: Dataset[_],
+      classes: Option[Classes],
+      timeZone: String): MeanStatistics = {
+    val schema = frame.schema
+    val observations =
+      Observations(statistic(classes), weight(schema), Some(label(schema, classes)))
+    MeanStatistics(
+      keys(schema),
+      hierarchies,
+      observations,
+      limits,
+      budget(frame, statistic(classes).outputs),
+      timeZone)
+  }
+
+  protected final def folded(frame: Dataset[_], classes: Option[Classes]): FoldedRows = {
+    val groups = columnOf(foldCol).map(categoryColumn(_, foldCol, frame.schema))
+    FoldedRows(frame, label(frame.schema, classes), groups, getNumFolds, getSeed)
+  }
+}

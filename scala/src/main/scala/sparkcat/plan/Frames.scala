@@ -1,0 +1,44 @@
+package sparkcat.plan
+
+import org.apache.spark.sql.catalyst.expressions.Alias
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.{Column, DataFrame, Dataset}
+
+import sparkcat.shim.Spark
+
+/** Builds columns and frames from Catalyst's parts. */
+private[sparkcat] object Frames {
+  private val ConnectPlanId = TreeNodeTag[Long]("plan_id")
+
+  def caseSensitive: Boolean = SQLConf.get.caseSensitiveAnalysis
+
+  def timeZone: String = SQLConf.get.sessionLocalTimeZone
+
+  /** An object that frames share when they differ only in their columns. */
+  def rowsIdentity(frame: Dataset[_]): AnyRef =
+    Iterator.iterate(plan(frame))(_.children.head).dropWhile(_.isInstanceOf[Project]).next()
+
+  /** All columns, even those whose name is not unique. */
+  def columns(frame: Dataset[_]): Seq[Column] = plan(frame).output.map(Spark.column)
+
+  def call(frame: Dataset[_], factory: KernelFactory, inputs: Seq[Column]): Column = {
+    BatchCodesStrategy.install(frame.sparkSession)
+    Spark.column(KernelCall(inputs.map(Spark.expression), factory))
+  }
+
+  def plan(frame: Dataset[_]): LogicalPlan = frame.queryExecution.analyzed
+
+  /** Gives the leading columns of `copy` the identity of `original`'s, so `original("x")` works. */
+  def relabel(copy: DataFrame, original: Dataset[_]): DataFrame = {
+    val originals = plan(original).output
+    val (leading, added) = plan(copy).output.splitAt(originals.size)
+    val relabelled = leading.zip(originals).map { case (now, was) =>
+      Alias(now, was.name)(was.exprId, was.qualifier, Some(was.metadata))
+    }
+    val result = copy.select((relabelled ++ added).map(Spark.column): _*)
+    plan(original).getTagValue(ConnectPlanId).foreach(plan(result).setTagValue(ConnectPlanId, _))
+    result
+  }
+}
