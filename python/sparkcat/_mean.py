@@ -1,11 +1,12 @@
 import json
+import logging
 from typing import Any
 
 from pyspark.ml import PipelineModel, Transformer
 from pyspark.ml.tuning import CrossValidatorModel, TrainValidationSplitModel
 from pyspark.sql import DataFrame, SparkSession, is_remote
 
-from sparkcat import _leak_warning, _pipeline_fit
+from sparkcat import _pipeline_fit
 from sparkcat._mean_params import MeanParams
 from sparkcat._stage import CategoryModel, Estimator
 
@@ -13,9 +14,11 @@ from sparkcat._stage import CategoryModel, Estimator
 class MeanEncoderModel(CategoryModel, MeanParams):
     """A fitted :class:`MeanEncoder`. Under ``keep`` an unseen category gets its nearest prior."""
 
+    _may_warn = False
+
     def transformTraining(self, dataset: DataFrame) -> DataFrame:
         """Encodes each row of the frame that was fitted from the other folds only."""
-        return self._eager_view(dataset, "training")
+        return self._eager_request(dataset, "training")
 
     def fittedSmoothing(self, input: str) -> list[float]:
         """The smoothing in use for this input, estimated or set: one for each level, top first."""
@@ -26,16 +29,28 @@ class MeanEncoderModel(CategoryModel, MeanParams):
         """A multiclass label's classes as text, in the order of the output; else empty."""
         return self._ask("classes")
 
-    def _ask(self, view: str, **arguments: Any) -> list[Any]:
-        frame = self._request(SparkSession.active().range(0), view=view, **arguments)
+    def _ask(self, method: str, **arguments: Any) -> list[Any]:
+        frame = self._request(SparkSession.active().range(0), method=method, **arguments)
         return list(json.loads(frame.collect()[0][0]))
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         if self.getNumFolds() > 1:
             if _pipeline_fit.is_training(self):
                 return self.transformTraining(dataset)
-            _leak_warning.warn_if_training_frame(self)
+            self._relay_warning(dataset)
         return super()._transform(dataset)
+
+    def _relay_warning(self, dataset: DataFrame) -> None:
+        """A Connect client never sees the JVM's log."""
+        if not self._may_warn:
+            return
+        if is_remote():
+            warning = self._request(dataset, method="warning").columns[0]
+        else:
+            warning = self._java_obj.takeWarning(dataset._jdf)
+        if warning:
+            self._may_warn = False
+            logging.getLogger("sparkcat").warning(warning)
 
 
 class MeanEncoder(Estimator[MeanEncoderModel], MeanParams):
@@ -83,9 +98,7 @@ class MeanEncoder(Estimator[MeanEncoderModel], MeanParams):
     def _fit(self, dataset: DataFrame) -> MeanEncoderModel:
         model = super()._fit(dataset)
         _pipeline_fit.note_fit(model)
-        _leak_warning.note_fit(model)
-        if not is_remote():
-            model._java_obj.forgetTrainingFrame()
+        model._may_warn = True
         return model
 
 

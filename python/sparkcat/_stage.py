@@ -109,12 +109,12 @@ class Model(Transformer, JavaModel):
 class CategoryModel(Model, CategoryParams):
     def mapping(self, input: str) -> DataFrame:
         """The ``category``, ``count`` and ``value`` of each category known for this input."""
-        return self._eager_view(SparkSession.active().range(0), "mapping", input=input)
+        return self._eager_request(SparkSession.active().range(0), "mapping", input=input)
 
-    def _eager_view(self, dataset: DataFrame, view: str, **arguments: Any) -> DataFrame:
+    def _eager_request(self, dataset: DataFrame, method: str, **arguments: Any) -> DataFrame:
         # A Connect server runs the request again for each derived frame, unless it knows the token.
         token = uuid.uuid4().hex if is_remote() else None
-        frame = self._request(dataset, view=view, token=token, **arguments)
+        frame = self._request(dataset, method=method, token=token, **arguments)
         _ = frame.schema  # On Connect too, the work and its errors happen now.
         return frame
 

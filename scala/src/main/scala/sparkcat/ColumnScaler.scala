@@ -7,14 +7,13 @@ import org.apache.spark.sql.types.{NullType, NumericType, StructType}
 import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.aggregation.ColumnSummary
-import sparkcat.aggregation.ColumnSummary.{Max, Min, moments}
 import sparkcat.keys.KeyType
 import sparkcat.lookup.ScaleKernels
 import sparkcat.model.{Encoding, Fitted, FittedInput, Formula}
 import sparkcat.params.{ColumnParams, InputNames, Output}
 import sparkcat.plan.Frames
 import sparkcat.stage.{FittedModel, FittingEstimator, ModelState}
-import sparkcat.statistics.Table
+import sparkcat.statistics.{Summary, Table}
 import sparkcat.storage.StageReader
 
 private[sparkcat] trait ScalerParams[Self] extends ColumnParams[Self] {
@@ -75,15 +74,18 @@ final class ColumnScaler(override val uid: String)
   override protected def learn(dataset: Dataset[_]): ColumnScalerModel = {
     val columns = resolveInputs(dataset.schema)
     val inputs = columns.zip(ColumnSummary.of(dataset, columns)).map { case (column, summary) =>
-      if (summary(0) == 0)
+      if (Summary.count(summary) == 0)
         fail(s"Column '${column.name}' has no values: no rows, or only null and NaN. Leave it out.")
-      if (summary(Min).isInfinite || summary(Max).isInfinite)
+      if (Summary.least(summary).isInfinite || Summary.greatest(summary).isInfinite)
         fail(s"Column '${column.name}' has an infinite value. Replace it with null, or clip it.")
       if (!summary.forall(java.lang.Double.isFinite))
         fail(s"Column '${column.name}' spreads so far that its variance overflows. Scale it down.")
-      FittedInput(column.name, KeyType(NullType, combined = false), Vector(Table.single(summary)))
+      FittedInput(
+        column.name,
+        KeyType(NullType, combined = false),
+        Vector(Table.single(Summary, summary)))
     }
-    new ColumnScalerModel(uid, state(inputs, Table.single(Array(0.0)), rows = 0))
+    new ColumnScalerModel(uid, state(inputs, Table.noRows, rows = 0))
   }
 }
 
@@ -137,10 +139,10 @@ private final class Scale(minMax: Boolean, withMean: Boolean, withStd: Boolean) 
 
   override def encode(fitted: Fitted, input: Int): Encoding = {
     val summary = fitted.inputs(input).leaves.stats
-    val deviation = math.sqrt(moments.scatter(summary, 0) / math.max(summary(0) - 1, 1))
+    val (least, mean) = (Summary.least(summary), Summary.mean(summary))
     val scale =
-      if (minMax) Array(summary(Min), summary(Max) - summary(Min))
-      else Array(if (withMean) moments.mean(summary, 0, 0) else 0, if (withStd) deviation else 1)
+      if (minMax) Array(least, Summary.greatest(summary) - least)
+      else Array(if (withMean) mean else 0, if (withStd) Summary.deviation(summary) else 1)
     new Encoding(scale ++ scale, width = 2)
   }
 }

@@ -5,8 +5,7 @@ import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
 import sparkcat.aggregation.ClassLabel
-import sparkcat.folds.MeanStatistics
-import sparkcat.params.MeanParams
+import sparkcat.folds.MeanPass
 import sparkcat.plan.Frames
 import sparkcat.stage.CategoryEstimator
 import sparkcat.storage.StageReader
@@ -24,7 +23,7 @@ final class MeanEncoder(override val uid: String)
   override def transformSchema(schema: StructType): StructType = {
     val result = super.transformSchema(schema)
     if (isMulticlass) categoryColumn(getLabelCol, labelCol, schema) else label(schema, None)
-    columnOf(foldCol).foreach(categoryColumn(_, foldCol, schema))
+    folding(schema)
     for ((key, above) <- keys(schema).zip(hierarchies))
       above.tree(key.name, key.keyType, Frames.timeZone)
     blend
@@ -32,17 +31,19 @@ final class MeanEncoder(override val uid: String)
     result
   }
 
-  override protected def valueNames: Option[Seq[String]] = Option.when(isMulticlass)(Nil)
+  override protected def valueNames(input: Int): Option[Seq[String]] =
+    Option.when(isMulticlass)(Nil)
 
   override protected def learn(dataset: Dataset[_]): MeanEncoderModel = {
     val classes = Option.when(isMulticlass) {
       val labels = categoryColumn(getLabelCol, labelCol, dataset.schema)
       ClassLabel.learn(dataset, labels, weight(dataset.schema)).classes
     }
-    val rows = Option.when(getAverageFolds)(folded(dataset, classes))
-    val (inputs, tally) = statistics(dataset, classes, Frames.timeZone).of(dataset, rows)
+    val counting = pass(dataset, classes, Frames.timeZone)
+    val rows = Option.when(getAverageFolds)(counting.folded(dataset, folding(dataset.schema)))
+    val (inputs, tally) = counting.run(dataset, rows)
     tally.requireRows()
-    if (getAverageFolds) MeanStatistics.requireTwoFolds(tally.totals, columnOf(foldCol))
+    if (getAverageFolds) MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
     new MeanEncoderModel(uid, state(inputs, tally.totals, tally.rows, classes))
       .justFittedOn(dataset)
   }

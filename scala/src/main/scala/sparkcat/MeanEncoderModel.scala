@@ -1,7 +1,5 @@
 package sparkcat
 
-import java.lang.ref.WeakReference
-
 import com.fasterxml.jackson.databind.JsonNode
 import org.apache.spark.ml.param.{Param, ParamMap}
 import org.apache.spark.ml.util.{MLReadable, MLReader}
@@ -10,9 +8,8 @@ import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{DataFrame, Dataset}
 import org.slf4j.LoggerFactory
 
-import sparkcat.folds.{MeanStatistics, PipelineTicket}
+import sparkcat.folds.{MeanPass, PipelineTicket, TrainingFrameWarning}
 import sparkcat.model.{Formula, Hierarchy, MeanFormula}
-import sparkcat.params.MeanParams
 import sparkcat.plan.Frames
 import sparkcat.shim.Spark
 import sparkcat.stage.{CategoryModel, ModelState}
@@ -28,20 +25,20 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
   def this() = this("", null)
 
   @transient private var ticket: PipelineTicket = _
-  @transient @volatile private var trainingFrame: WeakReference[AnyRef] = _
 
   /** Encodes each row of the frame that was fitted from the other folds only. */
   def transformTraining(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
     transformSchema(dataset.schema)
     if (dataset.isStreaming)
       fail("transformTraining takes the batch frame of fit. Use transform on a stream.")
-    val rows = Option.when(getNumFolds > 1)(folded(dataset, fitted.classes))
-    val (inputs, tally) = statistics(dataset, fitted.classes, fitted.timeZone).of(dataset, rows)
-    MeanStatistics.requireTrainingFrame(fitted, tally, statistic(fitted.classes))
+    val counting = pass(dataset, fitted.classes, fitted.timeZone)
+    val rows = Option.when(getNumFolds > 1)(counting.folded(dataset, folding(dataset.schema)))
+    val (inputs, tally) = counting.run(dataset, rows)
+    MeanPass.requireTrainingFrame(fitted, tally, statistic(fitted.classes))
     rows.fold(
       dataset.select(
         Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false): _*)) { rows =>
-      MeanStatistics.requireTwoFolds(tally.totals, columnOf(foldCol))
+      MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
       val byFold = ModelState.lookup(
         fitted.copy(inputs = inputs, totals = tally.totals),
         formula(perFold = true))
@@ -65,35 +62,34 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
 
   private[sparkcat] def justFittedOn(dataset: Dataset[_]): MeanEncoderModel = {
     ticket = new PipelineTicket
-    trainingFrame = new WeakReference(Frames.rowsIdentity(dataset))
+    state.warning = new TrainingFrameWarning(uid, dataset)
     this
   }
 
-  /** Python calls this, as it gives the warning itself. */
-  private[sparkcat] def forgetTrainingFrame(): Unit = trainingFrame = null
+  /** Empty if there is none. Python takes it first, to put it in its own log. */
+  private[sparkcat] def takeWarning(dataset: Dataset[_]): String =
+    Option(state.warning).flatMap(_.take(dataset)).getOrElse("")
 
   override protected def score(dataset: Dataset[_]): DataFrame =
     if (getNumFolds == 1) super.score(dataset)
     else if (ticket != null && ticket.redeem()) transformTraining(dataset)
     else {
-      if (Option(trainingFrame).exists(_.get eq Frames.rowsIdentity(dataset))) {
-        forgetTrainingFrame()
-        LoggerFactory
-          .getLogger(getClass)
-          .warn(
-            s"$uid: transform was given the training frame, so each value has seen its row's label. " +
-              "To train on them, use transformTraining.")
-      }
+      Some(takeWarning(dataset)).filter(_.nonEmpty).foreach(LoggerFactory.getLogger(getClass).warn)
       super.score(dataset)
     }
 
-  override protected def answer(view: String, request: JsonNode, dataset: Dataset[_]): DataFrame = {
+  override protected def answer(
+      method: String,
+      request: JsonNode,
+      dataset: Dataset[_]): DataFrame = {
     def asFrame(value: Any) = dataset.sparkSession.range(1).select(lit(Json.write(value)))
-    view match {
+    method match {
       case "training" => transformTraining(dataset)
       case "smoothing" => asFrame(fittedSmoothing(request.required("input").asText))
+      // As the name of a column, which a Connect client reads with no job.
+      case "warning" => dataset.select(lit(0).as(takeWarning(dataset)))
       case "classes" => asFrame(classes)
-      case _ => super.answer(view, request, dataset)
+      case _ => super.answer(method, request, dataset)
     }
   }
 
@@ -101,7 +97,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
 
   override protected def formula: Formula = formula(perFold = false)
 
-  override protected def valueNames: Option[Seq[String]] =
+  override protected def valueNames(input: Int): Option[Seq[String]] =
     fitted.classes.map(_ => classes.toSeq.take(width))
 
   override protected def ancestorNames: Seq[Seq[String]] = hierarchies.map(_.ancestors)

@@ -11,7 +11,7 @@ import sparkcat.model.{Encoding, Fitted, FittedInput, Formula}
 import sparkcat.params.CategoryParams
 import sparkcat.plan.Frames
 import sparkcat.stage.{CategoryEstimator, CategoryModel, ModelState}
-import sparkcat.statistics.Table
+import sparkcat.statistics.{ListPlace, Table}
 import sparkcat.storage.StageReader
 import sparkcat.util.Json
 
@@ -59,7 +59,7 @@ final class OrdinalEncoder(override val uid: String)
     val lists = listed(dataset.schema)
     val unlisted = keys(dataset.schema).zip(lists).collect { case (input, None) => input }
     if (unlisted.isEmpty)
-      new OrdinalEncoderModel(uid, state(lists.flatten, Table.single(Array(0.0)), 0))
+      new OrdinalEncoderModel(uid, state(lists.flatten, Table.noRows, 0))
     else {
       val (counted, tally) = count(dataset, unlisted)
       val remaining = counted.iterator
@@ -78,12 +78,12 @@ final class OrdinalEncoder(override val uid: String)
       fail(
         s"categories has $list for column '${input.name}'. Give a list of at least one category.")
     val keys = new ListedKeys(categories.name, input.name, input.keyType, Frames.timeZone)
-    val table = new Table(keys.index, Ordinal.ListedWidth, 1).reserve(list.size)
+    val table = new Table(keys.index, ListPlace, 1).reserve(list.size)
     for ((value, place) <- Json.items(list).zipWithIndex) {
       if (keys.add(value) != place)
         fail(
           s"categories has a repeat, $value, for column '${input.name}'. List each category once.")
-      table.stats(place * Ordinal.ListedWidth + 1) = place.toDouble
+      ListPlace.set(table, place, place)
     }
     FittedInput(input.name, input.keyType, Vector(table))
   }
@@ -124,18 +124,12 @@ private final class Ordinal(byFrequency: Boolean, start: Double) extends Formula
   override def encode(fitted: Fitted, input: Int): Encoding = {
     val table = fitted.inputs(input).leaves
     val places = new Array[Double](table.size)
-    if (table.cellWidth == Ordinal.ListedWidth)
-      for (id <- places.indices) places(id) = table.stats(id * Ordinal.ListedWidth + 1)
+    if (table.statistic == ListPlace)
+      for (id <- places.indices) places(id) = ListPlace.of(table, id)
     else {
       val ids = table.sorted(Array.range(0, table.size), byFrequency)
       for (place <- ids.indices) places(ids(place)) = place.toDouble
     }
     Encoding.ofLeaves(fitted.inputs(input), unseen = start - 1)(places(_) + start)
   }
-}
-
-private object Ordinal {
-
-  /** A listed category's cell is a count of 0, then its place in the list. */
-  val ListedWidth: Int = 2
 }

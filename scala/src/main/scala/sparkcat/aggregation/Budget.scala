@@ -22,7 +22,7 @@ private[sparkcat] final case class Budget(maxBytes: Long, valueWidth: Int) {
         s"'${key.input.name}' has ${size.keys} categories (${Budget.show(bytes)})"
       }
       val (perFold, fewerFolds) =
-        if (job.observations.folds > 1) (" with its folds", ", lower numFolds") else ("", "")
+        if (job.measures.folds > 1) (" with its folds", ", lower numFolds") else ("", "")
       throw new IllegalArgumentException(
         s"The model$perFold would take ${Budget.show(bytes.sum)}, $cause: ${largest.mkString(", ")}. " +
           s"Set minCount or maxCategories$fewerFolds, or use HashingEncoder$lastResort.")

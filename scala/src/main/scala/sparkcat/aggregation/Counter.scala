@@ -5,7 +5,7 @@ import sparkcat.scan.{Cursor, Reader}
 /** Aggregates one partition, handing its tables over whenever they outgrow `memory` bytes. */
 private final class Counter(job: Job, memory: Long, partition: Int, cursor: Cursor)
     extends Iterator[Tally] {
-  private val observer = new Observer(job.observations, partition)
+  private val chunks = new ChunkReader(job.measures, partition)
   private val cells = new Array[Int](Cursor.MaxRows)
   private var exhausted = false
 
@@ -20,7 +20,7 @@ private final class Counter(job: Job, memory: Long, partition: Int, cursor: Curs
     val keys = job.keys.lazyZip(tally.tables).map { (key, table) =>
       new Reader(key.input.fields, key.input.coders(table.index.inserter))
     }
-    val readers = (keys ++ observer.readers).toArray
+    val readers = (keys ++ chunks.readers).toArray
     val ids = (keys.map(_.codes) :+ new Array[Int](Cursor.MaxRows)).toArray
     tally.totals.index.inserter.ofNull()
     do {
@@ -32,14 +32,14 @@ private final class Counter(job: Job, memory: Long, partition: Int, cursor: Curs
   }
 
   private def add(tally: Tally, ids: Array[Array[Int]], count: Int): Unit = {
-    val observed = observer.observe(count)
+    val chunk = chunks.finish(count)
     tally.rows += count
     for (t <- ids.indices) {
       val table = tally.tables(t)
       table.reserve(table.size)
-      if (table.stride > 1) locate(ids(t), observed.folds, count, table.stride, table.cellWidth)
-      job.observations.statistic
-        .add(table.stats, if (table.stride > 1) cells else ids(t), count, observed)
+      if (table.stride > 1) locate(ids(t), chunk.folds, count, table.stride, table.cellWidth)
+      job.measures.statistic
+        .add(table.stats, if (table.stride > 1) cells else ids(t), count, chunk)
     }
   }
 

@@ -10,19 +10,23 @@ import sparkcat.statistics.{Limits, Table}
 private[sparkcat] final case class Key(input: Input, limits: Limits = Limits())
 
 /** All that one pass computes: a table for each key, and a last one for the totals. */
-private[sparkcat] final case class Job(keys: IndexedSeq[Key], observations: Observations) {
-  def fields: Seq[Field] = keys.flatMap(_.input.fields) ++ observations.fields
+private[sparkcat] final case class Job(keys: IndexedSeq[Key], measures: Measures) {
+  def fields: Seq[Field] = keys.flatMap(_.input.fields) ++ measures.fields
 
   private[aggregation] val tables: IndexedSeq[Key] = keys :+ Key(Input.at("", Nil, NullType))
 
   private[aggregation] def withLimits(change: Limits => Limits): Job =
     copy(keys = keys.map(key => key.copy(limits = change(key.limits))))
 
-  private[aggregation] def stride: Int = observations.statistic.width * observations.folds
+  /** Whether shards with these sizes hold more keys between them than `maxCategories`. */
+  private[aggregation] def exceedsLimits(shards: Seq[Array[Long]]): Boolean =
+    keys.indices.exists(t => shards.map(_(2 * t)).sum > keys(t).limits.maxCategories)
+
+  private[aggregation] def stride: Int = measures.statistic.width * measures.folds
 
   private[aggregation] def newTable(table: Int, keys: Int = 0, keyBytes: Long = 0): Table = {
     val index = KeyIndex(tables(table).input.keyType.isLong, keys, keyBytes)
-    new Table(index, observations.statistic.width, observations.folds).reserve(keys)
+    new Table(index, measures.statistic, measures.folds).reserve(keys)
   }
 }
 
@@ -36,8 +40,8 @@ private[sparkcat] final class Tally(val job: Job, val tables: Array[Table]) {
   def allocatedBytes: Long = tables.foldLeft(0L)(_ + _.allocatedBytes)
 
   def requireRows(): Unit = {
-    val needs = job.observations.label.map(label => s"a label in '${label.input.name}'") ++
-      job.observations.weight.map(weight => s"a weight above 0 in '${weight.name}'")
+    val needs = job.measures.label.map(label => s"a label in '${label.input.name}'") ++
+      job.measures.weight.map(weight => s"a weight above 0 in '${weight.name}'")
     if (totals.size == 0)
       throw new IllegalArgumentException(
         "Cannot fit: the frame has no rows" + (if (rows > 0) needs.mkString(" with ", " and ", "")

@@ -18,8 +18,6 @@ private[sparkcat] final case class NumericLabel(input: Input, override val isCon
   }
 
   override def classCoders(): Seq[Coder] = Seq(new NumberCoder {
-    override def repeatable: Boolean = true
-
     override protected def ofNumber(value: Double): Int =
       if (value.isNaN) -1
       else if (isContinuous) { if (value.isInfinite) refuse(s"the value $value") else 0 }
@@ -48,10 +46,11 @@ private[sparkcat] object ClassLabel {
 
     // Room for null, and for one class too many.
     val job =
-      Job(Vector(Key(input, Limits(maxCategories = MaxClasses + 2))), Observations(weight = weight))
+      Job(Vector(Key(input, Limits(maxCategories = MaxClasses + 2))), Measures(weight = weight))
     val context = frame.sparkSession.sparkContext
     val tally =
-      Aggregation.run(context, Scan(job.fields)(_(frame)), job, Budget(Budget.default(context), 0))
+      new Aggregation(context, job, Budget(Budget.default(context), 0))
+        .run(Scan(job.fields)(_(frame)))
     tally.requireRows()
     val table = tally.tables.head
     def valueOf(id: Int) = input.keyType.decode(KeyCapture.of(table.index, id))

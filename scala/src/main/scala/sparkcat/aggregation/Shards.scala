@@ -1,7 +1,7 @@
 package sparkcat.aggregation
 
 import sparkcat.bytes.{GrowingBytes, Memory}
-import sparkcat.scan.{Coder, Cursor, Slices}
+import sparkcat.scan.{Cursor, Sink, Slices}
 import sparkcat.statistics.{Statistic, Table}
 
 /**
@@ -51,7 +51,7 @@ private object Shards {
 
   def merge(shard: Array[Byte], into: Tally): Unit = {
     into.rows += Memory.long(shard, Memory.ArrayStart)
-    into.tables.foreach(new Merger(shard, into.job.observations.statistic).mergeNext)
+    into.tables.foreach(new Merger(shard, into.job.measures.statistic).mergeNext)
   }
 
   /** Finds keys a chunk at a time, so that a large table waits for their cache misses together. */
@@ -117,13 +117,13 @@ private object Shards {
     }
   }
 
-  private final class Writer(rows: Long, estimate: Long) extends Coder {
+  private final class Writer(rows: Long, estimate: Long) extends Sink {
     val bytes = new GrowingBytes(math.min(estimate + estimate / 16 + 64, 1L << 30).toInt)
     var keyBytes = 0L
     bytes.putLong(rows)
 
     def record(table: Table, id: Int): Unit = {
-      keyBytes += table.index.emit(id, this)
+      table.index.emit(id, this)
       var fold = 0
       while (fold < table.folds) {
         var at = id * table.stride + fold * table.cellWidth
@@ -142,21 +142,18 @@ private object Shards {
 
     def endTable(): Unit = bytes.putInt(End)
 
-    override def ofNull(): Int = {
-      bytes.putInt(NullKey)
-      0
-    }
+    override protected def putNull(): Unit = bytes.putInt(NullKey)
 
-    override def ofLong(value: Long): Int = {
+    override protected def putLong(value: Long): Unit = {
       bytes.putInt(LongKey)
       bytes.putLong(value)
-      8
+      keyBytes += 8
     }
 
-    override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
+    override protected def putBytes(base: AnyRef, offset: Long, length: Int): Unit = {
       bytes.putInt(length)
       bytes.put(base, offset, length)
-      length
+      keyBytes += length
     }
   }
 }

@@ -7,6 +7,9 @@ import sparkcat.aggregation.{FoldRule, Label}
 import sparkcat.keys.Input
 import sparkcat.plan.Frames
 
+/** The folds that were asked for. */
+private[sparkcat] final case class Folding(count: Int, seed: Long, foldCol: Option[Input])
+
 /**
  * Training rows, each with a fold that is the same when it is counted, when it is looked up, and in
  * every later action.
@@ -36,12 +39,8 @@ private[sparkcat] final class FoldedRows private (
 private[sparkcat] object FoldedRows {
   private val Helper = "sparkcat fold"
 
-  def apply(
-      frame: Dataset[_],
-      label: Label,
-      foldCol: Option[Input],
-      count: Int,
-      seed: Long): FoldedRows = {
+  def apply(frame: Dataset[_], label: Label, folding: Folding): FoldedRows = {
+    import folding.{count, foldCol, seed}
     val width = frame.schema.size
     def pinned =
       PinnedRows.ranked(frame, Helper, seed, label.input.fields)(() => label.classCoders())

@@ -15,9 +15,6 @@ private[sparkcat] final class BytesIndex(
     private var width: Int)
     extends KeyIndex(initial, initialSize, initialNull) {
 
-  def find(base: AnyRef, offset: Long, length: Int): Int =
-    math.max(probe(base, offset, length, Memory.hash(base, offset, length).toInt), -1)
-
   override def inserter: KeyCoder = new Ids(adding = true)
   override def finder: KeyCoder = new Ids(adding = false)
 

@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets.UTF_8
 import scala.collection.mutable
 
 import sparkcat.bytes.{GrowingBytes, Memory}
+import sparkcat.scan.Sink
 
 /**
  * Joins the parts of a key into bytes that sort as the parts do, and whose first parts are a prefix.
@@ -74,7 +75,7 @@ private[sparkcat] object CompositeKey {
   }
 
   private final class PartWriter(buffer: GrowingBytes, target: KeyCoder) extends KeyCoder {
-    override def repeatable: Boolean = false
+    override def isPure: Boolean = false
 
     override def ofNull(): Int = {
       buffer.putByte(NullPart)
@@ -118,7 +119,7 @@ private[sparkcat] object CompositeKey {
       ((word - 0x0101010101010101L) & ~word & 0x8080808080808080L) != 0
 
     private def finish(): Int =
-      if (target == null) 0
+      if (target == null) Sink.NoCode
       else {
         val length = buffer.length
         buffer.length = 0

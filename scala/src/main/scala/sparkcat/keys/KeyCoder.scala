@@ -1,15 +1,13 @@
 package sparkcat.keys
 
 import sparkcat.bytes.Memory
-import sparkcat.scan.Coder
+import sparkcat.scan.{Coder, Sink}
 
 /** A coder of keys as tables hold them: null, a long, or bytes. */
 private[sparkcat] abstract class KeyCoder extends Coder {
 
   /** A value that no key of this type can equal, such as 1.5 or "NA" among ints. */
   def ofUnmatched(text: String): Int = -1
-
-  override def repeatable: Boolean = true
 }
 
 /** Keeps the last key that it was given, as null, a Long or an Array[Byte]. */
@@ -20,11 +18,11 @@ private[sparkcat] final class KeyCapture extends KeyCoder {
   override def ofLong(value: Long): Int = keep(value)
   override def ofBytes(base: AnyRef, offset: Long, length: Int): Int =
     keep(Memory.toArray(base, offset, length))
-  override def repeatable: Boolean = false
+  override def isPure: Boolean = false
 
   private def keep(value: Any): Int = {
     key = value
-    0
+    Sink.NoCode
   }
 }
 

@@ -105,6 +105,7 @@ private[sparkcat] object KeyType {
 
   /** For a column that had no type in fit, having only nulls. */
   private final class OnlyNull(target: KeyCoder) extends Coder {
+    override def isPure: Boolean = target.isPure
     override def ofNull(): Int = target.ofNull()
     override def ofLong(value: Long): Int = target.ofUnmatched(value.toString)
     override def ofDouble(value: Double): Int =

@@ -14,8 +14,6 @@ private[sparkcat] final class LongIndex(
 
   def key(id: Int): Long = keys(id)
 
-  def find(key: Long): Int = math.max(probe(key, Memory.mix(key).toInt), -1)
-
   override def inserter: KeyCoder = new Ids(adding = true)
   override def finder: KeyCoder = new Ids(adding = false)
 

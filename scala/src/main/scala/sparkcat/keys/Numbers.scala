@@ -60,7 +60,7 @@ private[sparkcat] object Numbers {
       if (source == FloatType) value.toFloat.toString else value.toString
 
     final override def ofNull(): Int = target.ofNull()
-    final override def repeatable: Boolean = target.repeatable
+    final override def isPure: Boolean = target.isPure
     final override def ofDouble(value: Double): Int = if (value.isNaN) ofNull() else ofNumber(value)
 
     final override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {

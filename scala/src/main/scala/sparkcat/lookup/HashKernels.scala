@@ -92,7 +92,6 @@ private final class Buckets(prefix: String, size: Int, alink: Boolean) {
 private final class CategoryBucket(buckets: Buckets, dataType: DataType) extends Coder {
   private val isFlag = dataType == BooleanType
 
-  override def repeatable: Boolean = true
   override def ofNull(): Int = -1
   override def ofLong(value: Long): Int =
     if (isFlag) buckets.ofText((value != 0).toString) else buckets.ofWhole(value)
@@ -105,6 +104,7 @@ private final class CategoryBucket(buckets: Buckets, dataType: DataType) extends
 
 private final class NumberBucket(bucket: Int, amounts: Array[Double], position: Int)
     extends NumberCoder {
+  override def isPure: Boolean = false
   override def ofNull(): Int = -1
 
   override protected def ofNumber(value: Double): Int = {

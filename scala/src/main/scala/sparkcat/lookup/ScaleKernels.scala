@@ -1,7 +1,7 @@
 package sparkcat.lookup
 
 import sparkcat.plan.{DenseVectorRow, DoubleKernel, Kernel, KernelFactory, VectorKernel}
-import sparkcat.scan.NumberCoder
+import sparkcat.scan.NumberSink
 
 /** (x - center) / spread for each input, or 0 where the spread is. NaN stays; null becomes NaN. */
 private[sparkcat] final case class ScaleKernels(scales: Seq[(Double, Double)], givesVector: Boolean)
@@ -21,12 +21,11 @@ private[sparkcat] final case class ScaleKernels(scales: Seq[(Double, Double)], g
 }
 
 private final class Scaler(center: Double, spread: Double, vector: DenseVectorRow, position: Int)
-    extends NumberCoder {
+    extends NumberSink {
   var scaled = 0.0
 
-  override protected def ofNumber(value: Double): Int = {
+  override protected def put(value: Double): Unit = {
     scaled = if (spread != 0 || value.isNaN) (value - center) / spread else 0.0
     if (vector != null) vector(position) = scaled
-    0
   }
 }

@@ -2,7 +2,7 @@ package sparkcat.model
 
 /**
  * The values of one input: a row for each key of each level, then one for unseen keys. A row has
- * `views` (1, or one per fold) times `width` doubles.
+ * `width` doubles for each of `folds`.
  *
  * @param unseen for each leaf, whether it only holds an ancestor's value; empty if none does
  * @param smoothing what was used at each level, top first
@@ -10,7 +10,7 @@ package sparkcat.model
 private[sparkcat] final class Encoding(
     val values: Array[Double],
     val width: Int = 1,
-    val views: Int = 1,
+    val folds: Int = 1,
     val unseen: Array[Boolean] = Array.emptyBooleanArray,
     val smoothing: Seq[Double] = Nil) {
 

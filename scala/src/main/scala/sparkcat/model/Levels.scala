@@ -1,7 +1,7 @@
 package sparkcat.model
 
 import sparkcat.keys.{CompositeKey, KeyCoder, KeyIndex}
-import sparkcat.statistics.{Limits, Statistic, Table}
+import sparkcat.statistics.{Limits, Table}
 
 /**
  * The nodes of one depth. Nodes are numbered through all levels from the top.
@@ -40,12 +40,12 @@ private object Levels {
     }
   }
 
-  def ofTree(table: Table, tree: Tree, statistic: Statistic, limits: Limits): Seq[Level] = {
+  def ofTree(table: Table, tree: Tree, limits: Limits): Seq[Level] = {
     val innerParents = tree.levels.flatten.toArray
     val inner = new Array[Double](innerParents.length * table.stride)
     def addTo(node: Int, from: Array[Double], id: Int): Unit =
       for (cell <- 0 until table.stride by table.cellWidth if node >= 0)
-        statistic.merge(inner, node * table.stride + cell, from, id * table.stride + cell)
+        table.statistic.merge(inner, node * table.stride + cell, from, id * table.stride + cell)
 
     val parents = Array.fill(table.size)(-1)
     val finder = table.index.finder

@@ -17,8 +17,8 @@ private[sparkcat] final case class Blending(
 /**
  * Blends each node's mean with its parent's value, from the root down.
  *
- * Statistics with folds give one view for each fold, made from the other folds alone: its prior and
- * its estimated smoothing too. Unless `perFold`, the views are then averaged.
+ * Statistics with folds give values for each fold, made from the other folds alone: its prior and
+ * its estimated smoothing too. Unless `perFold`, those are then averaged.
  */
 private[sparkcat] final class MeanFormula(
     statistic: LabelStatistic,
@@ -37,7 +37,7 @@ private[sparkcat] final class MeanFormula(
     val input = fitted.inputs(position)
     val tree = hierarchies(position).tree(input.name, input.keyType, fitted.timeZone)
     val levels =
-      tree.fold(Levels.ofColumns(input))(Levels.ofTree(input.leaves, _, statistic, limits))
+      tree.fold(Levels.ofColumns(input))(Levels.ofTree(input.leaves, _, limits))
     val blend = new Blend(fitted.totals, levels.last.first + levels.last.size)
     val smoothing = levels.map(blend.add)
     // A tree's inner nodes are never looked up.
@@ -51,50 +51,50 @@ private[sparkcat] final class MeanFormula(
   }
 
   private final class Blend(totals: Table, nodes: Int) {
-    private val views = totals.folds
+    private val folds = totals.folds
     private val outputs = statistic.outputs
     private val cellWidth = statistic.width
-    private val all = new Array[Double](Math.multiplyExact(nodes + 1, views * outputs))
-    private val cells = new Array[Double](views * cellWidth)
+    private val all = new Array[Double](Math.multiplyExact(nodes + 1, folds * outputs))
+    private val cells = new Array[Double](folds * cellWidth)
     private val running = new Array[Double](cellWidth)
 
     load(totals.stats, 0)
-    for (view <- 0 until views; output <- 0 until outputs)
-      all(start(-1, view) + output) = statistic.mean(cells, view * cellWidth, output)
+    for (fold <- 0 until folds; output <- 0 until outputs)
+      all(start(-1, fold) + output) = statistic.mean(cells, fold * cellWidth, output)
 
     /** Computes a level's values, and says what smoothing it took. */
     def add(level: Level): Double = {
-      val smoothing = blending.smoothing.fold(estimate(level))(Array.fill(views)(_))
+      val smoothing = blending.smoothing.fold(estimate(level))(Array.fill(folds)(_))
       for (id <- 0 until level.size) {
         load(level.stats, id)
-        var view = 0
-        while (view < views) {
-          val prior = start(level.parent(id), view)
-          val own = start(level.first + id, view)
-          val weight = cells(view * cellWidth)
+        var fold = 0
+        while (fold < folds) {
+          val prior = start(level.parent(id), fold)
+          val own = start(level.first + id, fold)
+          val weight = cells(fold * cellWidth)
           if (level.counts(id) && limits.allows(weight)) {
-            val trust = blending.trust(weight, smoothing(view))
+            val trust = blending.trust(weight, smoothing(fold))
             var output = 0
             while (output < outputs) {
-              val mean = statistic.mean(cells, view * cellWidth, output)
+              val mean = statistic.mean(cells, fold * cellWidth, output)
               all(own + output) = trust * mean + (1 - trust) * all(prior + output)
               output += 1
             }
           } else System.arraycopy(all, prior, all, own, outputs)
-          view += 1
+          fold += 1
         }
       }
-      smoothing.sum / views
+      smoothing.sum / folds
     }
 
     def values(from: Int): Array[Double] = {
-      val averaged = if (perFold) 1 else views
+      val averaged = if (perFold) 1 else folds
       if (from == 0 && width == outputs && averaged == 1) all
       else {
-        val rows = (nodes + 1 - from) * views / averaged
+        val rows = (nodes + 1 - from) * folds / averaged
         val kept = new Array[Double](rows * width)
-        for (row <- 0 until rows; view <- 0 until averaged) {
-          val source = (from * views + row * averaged + view) * outputs
+        for (row <- 0 until rows; fold <- 0 until averaged) {
+          val source = (from * folds + row * averaged + fold) * outputs
           for (output <- 0 until width)
             kept(row * width + output) += all(source + output) / averaged
         }
@@ -103,13 +103,13 @@ private[sparkcat] final class MeanFormula(
     }
 
     private def estimate(level: Level): Array[Double] = {
-      val estimates = Array.fill(views)(new SmoothingEstimate(statistic))
+      val estimates = Array.fill(folds)(new SmoothingEstimate(statistic))
       for (id <- 0 until level.size) if (level.counts(id)) {
         load(level.stats, id)
-        var view = 0
-        while (view < views) {
-          val cell = view * cellWidth
-          val prior = start(level.parent(id), view)
+        var fold = 0
+        while (fold < folds) {
+          val cell = fold * cellWidth
+          val prior = start(level.parent(id), fold)
           if (limits.allows(cells(cell))) {
             var squaredDistance = 0.0
             var output = 0
@@ -118,36 +118,36 @@ private[sparkcat] final class MeanFormula(
               squaredDistance += distance * distance
               output += 1
             }
-            estimates(view).add(cells, cell, squaredDistance)
+            estimates(fold).add(cells, cell, squaredDistance)
           }
-          view += 1
+          fold += 1
         }
       }
       estimates.map(_.smoothing)
     }
 
     /** The root, -1, has the last row. */
-    private def start(node: Int, view: Int): Int =
-      ((if (node < 0) nodes else node) * views + view) * outputs
+    private def start(node: Int, fold: Int): Int =
+      ((if (node < 0) nodes else node) * folds + fold) * outputs
 
     /**
-     * Fills `cells` with a node's statistics for each view. The other folds are added up, from the
+     * Fills `cells` with a node's statistics outside each fold. The other folds are added up, from the
      * left and from the right: the total less one fold would leave a rounding error as a weight.
      */
     private def load(stats: Array[Double], id: Int): Unit =
-      if (views == 1) System.arraycopy(stats, id * cellWidth, cells, 0, cellWidth)
+      if (folds == 1) System.arraycopy(stats, id * cellWidth, cells, 0, cellWidth)
       else {
         Arrays.fill(cells, 0.0)
         sweep(stats, id, 0, 1)
-        sweep(stats, id, views - 1, -1)
+        sweep(stats, id, folds - 1, -1)
       }
 
     private def sweep(stats: Array[Double], id: Int, firstFold: Int, step: Int): Unit = {
       Arrays.fill(running, 0.0)
       var fold = firstFold
-      while (fold >= 0 && fold < views) {
+      while (fold >= 0 && fold < folds) {
         if (running(0) > 0) statistic.merge(cells, fold * cellWidth, running, 0)
-        val cell = (id * views + fold) * cellWidth
+        val cell = (id * folds + fold) * cellWidth
         if (stats(cell) > 0) statistic.merge(running, 0, stats, cell)
         fold += step
       }

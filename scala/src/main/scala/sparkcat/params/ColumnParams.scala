@@ -19,7 +19,7 @@ private[sparkcat] trait ColumnParams[Self]
   def setOutputCols(value: Array[String]): Self = put(outputCols, value)
 
   /** What to append to an input's name for each of its values, where it has several. */
-  protected def valueNames: Option[Seq[String]] = None
+  protected def valueNames(input: Int): Option[Seq[String]] = None
 
   protected final def inputNames: Seq[String] = (get(inputCol), get(inputCols)) match {
     case (Some(name), None) => Seq(name)
@@ -34,19 +34,18 @@ private[sparkcat] trait ColumnParams[Self]
 
   protected final def outputs: Seq[Output] = {
     val inputs = inputNames.toIndexedSeq
-    val suffixes = valueNames
-    def features(input: String) = suffixes.map(_.map(suffix => s"${input}_$suffix"))
+    def features(i: Int) = valueNames(i).map(_.map(suffix => s"${inputs(i)}_$suffix"))
     get(outputCols) match {
-      case None if isSet(inputCol) => Seq(Output(getOutputCol, Seq(0), features(inputs.head)))
+      case None if isSet(inputCol) => Seq(Output(getOutputCol, Seq(0), features(0)))
       case None =>
-        val names = inputs.flatMap(input => features(input).getOrElse(Seq(input)))
+        val names = inputs.indices.flatMap(i => features(i).getOrElse(Seq(inputs(i))))
         Seq(Output(getOutputCol, inputs.indices, Some(names)))
       case Some(_) if isSet(outputCol) || isSet(inputCol) =>
         fail(s"$uid has outputCols, which goes with inputCols. Clear inputCol and outputCol.")
       case Some(names) if names.length != inputs.size =>
         fail(
           s"$uid has ${inputs.size} inputCols but ${names.length} outputCols. Give one for each.")
-      case Some(names) => inputs.indices.map(i => Output(names(i), Seq(i), features(inputs(i))))
+      case Some(names) => inputs.indices.map(i => Output(names(i), Seq(i), features(i)))
     }
   }
 }

@@ -1,8 +1,10 @@
 package sparkcat.params
 
 import org.apache.spark.ml.param.{Param, Params}
+import org.apache.spark.sql.types.StructType
 import org.slf4j.LoggerFactory
 
+import sparkcat.keys.Input
 import sparkcat.util.Json
 
 /** What all Params traits build on. `Self` is the stage, so that setters chain in Java too. */
@@ -37,6 +39,12 @@ private[sparkcat] trait StageParams[Self] extends Params {
 
   /** Spark's stages take an empty name for no column. */
   protected final def columnOf(param: Param[String]): Option[String] = get(param).filter(_.nonEmpty)
+
+  protected final def categoryColumn(name: String, param: Param[_], schema: StructType): Input = {
+    val input = new InputNames(schema).resolve(name, param.name)
+    input.keyType.requireSupported(name)
+    input
+  }
 
   /** Params that are set to no effect, each with the reason. */
   protected def idleParams: Seq[(Param[_], String)] = Nil

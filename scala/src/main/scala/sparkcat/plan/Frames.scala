@@ -16,9 +16,13 @@ private[sparkcat] object Frames {
 
   def timeZone: String = SQLConf.get.sessionLocalTimeZone
 
-  /** An object that frames share when they differ only in their columns. */
-  def rowsIdentity(frame: Dataset[_]): AnyRef =
-    Iterator.iterate(plan(frame))(_.children.head).dropWhile(_.isInstanceOf[Project]).next()
+  /** A number that frames share when they differ only in their columns. */
+  def rowsHash(frame: Dataset[_]): Int =
+    Iterator
+      .iterate(plan(frame))(_.children.head)
+      .dropWhile(_.isInstanceOf[Project])
+      .next()
+      .semanticHash()
 
   /** All columns, even those whose name is not unique. */
   def columns(frame: Dataset[_]): Seq[Column] = plan(frame).output.map(Spark.column)

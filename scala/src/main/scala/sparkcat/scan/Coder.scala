@@ -9,7 +9,7 @@ import org.apache.spark.unsafe.types.UTF8String
 import sparkcat.bytes.Memory
 
 /**
- * Takes the values of one column, unboxed, and answers each with an int: a category's id, a fold,
+ * Takes the values of one column, unboxed, and answers each with its code: a category's id, a fold,
  * a hash bucket. Fit and transform both reach the data only through coders.
  *
  * Booleans, dates and timestamps arrive as longs, floats as doubles, strings as their UTF-8 bytes.
@@ -26,8 +26,8 @@ private[sparkcat] abstract class Coder
   def ofDecimal(value: BigDecimal): Int = wrongType()
   def ofBytes(base: AnyRef, offset: Long, length: Int): Int = wrongType()
 
-  /** Whether a value met before may be skipped and its earlier answer used. */
-  def repeatable: Boolean = false
+  /** Whether a code depends on the value alone, so that values may be skipped or reordered. */
+  def isPure: Boolean = true
 
   /** Many values at once, which lets a large table wait for their cache misses together. */
   def ofLongs(values: Array[Long], count: Int, out: Array[Int]): Unit = {

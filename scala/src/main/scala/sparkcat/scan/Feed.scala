@@ -22,7 +22,7 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
     case decimal: DecimalType => (decimal.precision, decimal.scale)
     case _ => (0, 0)
   }
-  private val usesDictionaries = coder.repeatable && Feed.WrapperOf != null && Feed.InnerOf != null
+  private val usesDictionaries = coder.isPure && Feed.WrapperOf != null && Feed.InnerOf != null
   private var wrapper: AnyRef = _
   private var dictionary: AnyRef = _
   private var codes = Array.emptyIntArray
@@ -60,7 +60,7 @@ private[sparkcat] final class Feed(dataType: DataType, coder: Coder) {
       count: Int,
       out: Array[Int],
       pending: Pending): Unit =
-    if (!coder.repeatable) {
+    if (!coder.isPure) {
       var i = 0
       while (i < count) {
         val row = rows(from + i)

@@ -3,7 +3,7 @@ package sparkcat.stage
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.aggregation.{Aggregation, Job, Key, Observations, Tally}
+import sparkcat.aggregation.{Aggregation, Job, Key, Measures, Tally}
 import sparkcat.keys.Input
 import sparkcat.model.FittedInput
 import sparkcat.params.CategoryParams
@@ -27,9 +27,10 @@ private[sparkcat] abstract class CategoryEstimator[E, M <: CategoryModel[M]]
   /** Weighs the categories of each input. */
   protected final def count(dataset: Dataset[_], inputs: Seq[Input]): (Seq[FittedInput], Tally) = {
     val job =
-      Job(inputs.map(Key(_, limits)).toIndexedSeq, Observations(weight = weight(dataset.schema)))
+      Job(inputs.map(Key(_, limits)).toIndexedSeq, Measures(weight = weight(dataset.schema)))
     val scan = Scan(job.fields)(_(dataset))
-    val tally = Aggregation.run(dataset.sparkSession.sparkContext, scan, job, budget(dataset, 1))
+    val tally =
+      new Aggregation(dataset.sparkSession.sparkContext, job, budget(dataset, 1)).run(scan)
     tally.requireRows()
     (
       inputs

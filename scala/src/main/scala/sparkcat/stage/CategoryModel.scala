@@ -35,9 +35,9 @@ private[sparkcat] abstract class CategoryModel[M <: CategoryModel[M]](shared: Mo
     dataset.select(col("*") +: added: _*)
   }
 
-  override protected def answer(view: String, request: JsonNode, dataset: Dataset[_]): DataFrame =
-    if (view == "mapping") mapping(request.required("input").asText, dataset.sparkSession)
-    else super.answer(view, request, dataset)
+  override protected def answer(method: String, request: JsonNode, dataset: Dataset[_]): DataFrame =
+    if (method == "mapping") mapping(request.required("input").asText, dataset.sparkSession)
+    else super.answer(method, request, dataset)
 
   /** An entry follows its input when only the inputs are renamed. */
   override protected def perInput(param: Param[String]): Seq[Option[JsonNode]] =
@@ -67,6 +67,10 @@ private[sparkcat] abstract class CategoryModel[M <: CategoryModel[M]](shared: Mo
 
   private def mapping(input: String, spark: SparkSession): DataFrame = {
     val position = positionOf(input)
-    Mapping(spark, fitted.inputs(position), lookup.encodings(position), valueNames.nonEmpty)
+    Mapping(
+      spark,
+      fitted.inputs(position),
+      lookup.encodings(position),
+      valueNames(position).nonEmpty)
   }
 }

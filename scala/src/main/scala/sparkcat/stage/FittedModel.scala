@@ -22,7 +22,7 @@ private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
 
   /**
    * Connect lets a client call only `transform` on a model and cannot clear a Param. So Python sets
-   * this on a copy: `set` lists the Params that are set, and `view` names what it wants instead.
+   * this on a copy: `set` lists the Params that are set, and `method` names what it wants instead.
    */
   final val internalRequest: Param[String] =
     jsonParam("internalRequest", "used by sparkcat's Python classes; never set it")
@@ -40,8 +40,8 @@ private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
   /** For each input, the columns above it in its hierarchy. */
   protected def ancestorNames: Seq[Seq[String]] = inputNames.map(_ => Nil)
 
-  protected def answer(view: String, request: JsonNode, dataset: Dataset[_]): DataFrame =
-    fail(s"$uid has no view '$view'.")
+  protected def answer(method: String, request: JsonNode, dataset: Dataset[_]): DataFrame =
+    fail(s"$uid has no method '$method'.")
 
   protected final def fitted: Fitted = state.fitted
 
@@ -52,9 +52,9 @@ private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
 
   final override def transform(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
     val model: FittedModel[M] = asRequested
-    get(internalRequest).map(Json.parse).filter(_.hasNonNull("view")) match {
+    get(internalRequest).map(Json.parse).filter(_.hasNonNull("method")) match {
       case Some(request) =>
-        def frame = model.answer(request.get("view").asText, request, dataset)
+        def frame = model.answer(request.get("method").asText, request, dataset)
         if (request.hasNonNull("token")) state.remembered(request.get("token").asText)(frame)
         else frame
       case None => model.score(dataset)

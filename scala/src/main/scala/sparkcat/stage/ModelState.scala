@@ -4,6 +4,7 @@ import scala.collection.mutable
 
 import org.apache.spark.sql.DataFrame
 
+import sparkcat.folds.TrainingFrameWarning
 import sparkcat.lookup.Lookup
 import sparkcat.model.{Fitted, Formula}
 import sparkcat.storage.Snapshot
@@ -25,6 +26,8 @@ private final class Recent[V](capacity: Int) {
 private[sparkcat] final class ModelState(val fitted: Fitted) extends Serializable {
   @transient private lazy val lookups = new Recent[Lookup](2)
   @transient private lazy val frames = new Recent[DataFrame](4)
+
+  @transient @volatile var warning: TrainingFrameWarning = _
 
   def lookup(formula: Formula): Lookup = lookups(formula.key)(ModelState.lookup(fitted, formula))
 

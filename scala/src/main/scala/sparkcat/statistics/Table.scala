@@ -5,9 +5,10 @@ import java.util.concurrent.ThreadLocalRandom
 
 import sparkcat.keys.{KeyIndex, LongIndex}
 
-/** Statistics by key: for each id, `folds` cells of `cellWidth` doubles. */
-private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val folds: Int)
+/** Statistics by key: for each id, a cell of `statistic` for each of `folds`. */
+private[sparkcat] final class Table(val index: KeyIndex, val statistic: Statistic, val folds: Int)
     extends Serializable {
+  val cellWidth: Int = statistic.width
   val stride: Int = cellWidth * folds
   private var numbers = Array.emptyDoubleArray
 
@@ -34,7 +35,7 @@ private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val
   }
 
   /** The cell of all folds together. */
-  def pooled(id: Int, statistic: Statistic): Array[Double] = {
+  def pooled(id: Int): Array[Double] = {
     val cell = new Array[Double](cellWidth)
     for (fold <- 0 until folds) statistic.merge(cell, 0, numbers, id * stride + fold * cellWidth)
     cell
@@ -43,7 +44,7 @@ private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val
   /** A table of just these keys. */
   def select(ids: Array[Int]): Table = {
     val keys = KeyIndex(index.isInstanceOf[LongIndex], ids.length)
-    val selected = new Table(keys, cellWidth, folds).reserve(ids.length)
+    val selected = new Table(keys, statistic, folds).reserve(ids.length)
     val inserter = keys.inserter
     for (i <- ids.indices)
       System.arraycopy(
@@ -92,9 +93,13 @@ private[sparkcat] final class Table(val index: KeyIndex, val cellWidth: Int, val
 
 private[sparkcat] object Table {
 
+  /** The totals of a model that counted no rows. */
+  def noRows: Table = single(Weight, Array(0.0))
+
   /** A table whose one key, null, has these statistics. */
-  def single(stats: Array[Double], folds: Int = 1): Table = {
-    val table = new Table(KeyIndex(isLong = true), stats.length / folds, folds).reserve(1)
+  def single(statistic: Statistic, stats: Array[Double]): Table = {
+    val table =
+      new Table(KeyIndex(isLong = true), statistic, stats.length / statistic.width).reserve(1)
     table.index.inserter.ofNull()
     stats.copyToArray(table.stats)
     table

@@ -12,7 +12,7 @@ import sparkcat.statistics.Table
 import sparkcat.util.Json
 
 /** Reads a model's `data/`, and accepts it only if it is exactly what the metadata describes. */
-private final class ModelReader(model: JsonNode, folder: Folder) {
+private final class ModelReader(className: String, model: JsonNode, folder: Folder) {
   private val id = model.required("id").asLong
   private val folds = model.required("folds").asInt
   private val described = Json.items(model.required("inputs"))
@@ -44,7 +44,7 @@ private final class ModelReader(model: JsonNode, folder: Folder) {
     val params = Json.members(model.required("fitParams")).map { case (k, v) => k -> v.asText }
     val fitted = Fitted(
       fittedInputs.toIndexedSeq,
-      Table.single(doubles(model.required("totals")), folds),
+      Table.single(Format1.statistic(className, model, 1), doubles(model.required("totals"))),
       model.required("rows").asLong,
       Some(model.required("classes")).filterNot(_.isNull).map(classes),
       params.toMap,
@@ -72,7 +72,10 @@ private final class ModelReader(model: JsonNode, folder: Folder) {
       .zip(sizes)
       .map { case (level, size) =>
         val index = KeyIndex(keyType.isLong, size, level.required("keyBytes").asLong)
-        new Table(index, node.required("cellWidth").asInt, folds).reserve(size)
+        new Table(
+          index,
+          Format1.statistic(className, model, node.required("cellWidth").asInt),
+          folds).reserve(size)
       }
       .toArray
     private val inserters = tables.map(_.index.inserter)

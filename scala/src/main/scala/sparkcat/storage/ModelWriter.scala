@@ -30,7 +30,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
       (table, level) <- input.levels.zipWithIndex
     } yield (i, level, table.size)
     val total = tables.map(_._3.toLong).sum
-    val widest = fitted.inputs.map(_.leaves.stride).max + encodings.head.width
+    val widest = fitted.inputs.lazyZip(encodings).map(_.leaves.stride + _.width).max
     // Files are written side by side, so a large model is cut into several.
     val files = math.min(1 + total * (widest + 4) / NumbersPerFile, 64L)
     Parallel.map(0 until files.toInt) { file =>

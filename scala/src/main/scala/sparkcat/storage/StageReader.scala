@@ -30,7 +30,7 @@ private[sparkcat] final class StageReader[S <: Params: ClassTag](
     try {
       val metadata = readMetadata(folder)
       def snapshot() =
-        new ModelReader(metadata.required("sparkcat").required("model"), folder).read()
+        new ModelReader(className, metadata.required("sparkcat").required("model"), folder).read()
       withParams(create(metadata.required("uid").asText, () => snapshot()), metadata)
     } catch {
       case NonFatal(cause) =>

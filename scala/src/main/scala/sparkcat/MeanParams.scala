@@ -1,31 +1,22 @@
-package sparkcat.params
+package sparkcat
 
 import org.apache.spark.ml.param._
-import org.apache.spark.ml.param.shared.{HasLabelCol, HasSeed}
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.aggregation.{ClassLabel, Label, NumericLabel, Observations}
-import sparkcat.folds.{FoldedRows, MeanStatistics}
+import sparkcat.aggregation.Measures
+import sparkcat.folds.MeanPass
 import sparkcat.keys.Input
 import sparkcat.model.{Blending, Classes, Hierarchy}
-import sparkcat.statistics.{ClassWeights, LabelStatistic, Moments}
+import sparkcat.params.{CategoryParams, FoldParams, InputNames, LabelParams}
 import sparkcat.util.Json
 
 /** The Params of MeanEncoder and its model, and what they mean for a frame. */
 private[sparkcat] trait MeanParams[Self]
     extends CategoryParams[Self]
-    with HasLabelCol
-    with HasSeed {
-  setDefault(handleInvalid -> "keep", seed -> 42L)
-  def setLabelCol(value: String): Self = put(labelCol, value)
-  def setSeed(value: Long): Self = put(seed, value)
-
-  final val targetType: Param[String] =
-    choice("targetType", "the kind of label", "binary", "continuous", "multiclass")
-  setDefault(targetType, "binary")
-  def getTargetType: String = $(targetType)
-  def setTargetType(value: String): Self = put(targetType, value)
+    with LabelParams[Self]
+    with FoldParams[Self] {
+  setDefault(handleInvalid, "keep")
 
   final val dropLast: BooleanParam =
     new BooleanParam(this, "dropLast", "whether a multiclass output leaves out the last class")
@@ -64,20 +55,6 @@ private[sparkcat] trait MeanParams[Self]
   def setHierarchy(entries: Map[String, Any]): Self = setHierarchy(Json.write(entries))
   def setHierarchy(entries: java.util.Map[String, _]): Self = setHierarchy(Json.write(entries))
 
-  final val numFolds: IntParam = new IntParam(
-    this,
-    "numFolds",
-    "the folds for training values (>= 1; 1 turns them off)",
-    ParamValidators.gtEq[Int](1))
-  setDefault(numFolds, 5)
-  def getNumFolds: Int = $(numFolds)
-  def setNumFolds(value: Int): Self = put(numFolds, value)
-
-  final val foldCol: Param[String] =
-    new Param[String](this, "foldCol", "rows with equal values of this column share a fold")
-  def getFoldCol: String = $(foldCol)
-  def setFoldCol(value: String): Self = put(foldCol, value)
-
   final val averageFolds: BooleanParam =
     new BooleanParam(this, "averageFolds", "whether to score with the mean of the folds' encodings")
   setDefault(averageFolds, false)
@@ -87,7 +64,7 @@ private[sparkcat] trait MeanParams[Self]
   override protected def idleParams: Seq[(Param[_], String)] =
     Option.when(!isMulticlass)((dropLast, "targetType is not 'multiclass'")).toSeq ++
       Option.when(getBlending != "sigmoid")((minSamplesLeaf, "blending is not 'sigmoid'")) ++
-      Seq[Param[_]](foldCol, seed).filter(_ => getNumFolds == 1).map((_, "numFolds is 1"))
+      idleFoldParams
 
   override protected def keys(schema: StructType): Seq[Input] = {
     val names = new InputNames(schema)
@@ -102,8 +79,6 @@ private[sparkcat] trait MeanParams[Self]
     }
   }
 
-  protected final def isMulticlass: Boolean = getTargetType == "multiclass"
-
   protected final def hierarchies: Seq[Hierarchy] =
     perInput(hierarchy).lazyZip(inputNames).map(Hierarchy(_, _))
 
@@ -113,42 +88,13 @@ private[sparkcat] trait MeanParams[Self]
       fail("smoothing is 0, and sigmoid blending divides by it. Raise it.")
     else Blending(sigmoid = true, get(smoothing).orElse(Some(10.0)), getMinSamplesLeaf)
 
-  protected final def categoryColumn(name: String, param: Param[_], schema: StructType): Input = {
-    val input = new InputNames(schema).resolve(name, param.name)
-    input.keyType.requireSupported(name)
-    input
-  }
-
-  protected final def label(schema: StructType, classes: Option[Classes]): Label = {
-    val input = categoryColumn(getLabelCol, labelCol, schema)
-    classes.fold[Label](NumericLabel(input, getTargetType == "continuous"))(ClassLabel(input, _))
-  }
-
-  protected final def statistic(classes: Option[Classes]): LabelStatistic = {
-    val weighted = columnOf(weightCol).nonEmpty
-    if (getTargetType == "continuous") Moments(weighted)
-    else
-      classes.fold(ClassWeights(1, 2, weighted))(all => ClassWeights(0, all.index.size, weighted))
-  }
-
-  protected final def statistics(
+  protected final def pass(
       frame: Dataset[_],
       classes: Option[Classes],
-      timeZone: String): MeanStatistics = {
+      timeZone: String): MeanPass = {
     val schema = frame.schema
-    val observations =
-      Observations(statistic(classes), weight(schema), Some(label(schema, classes)))
-    MeanStatistics(
-      keys(schema),
-      hierarchies,
-      observations,
-      limits,
-      budget(frame, statistic(classes).outputs),
-      timeZone)
-  }
-
-  protected final def folded(frame: Dataset[_], classes: Option[Classes]): FoldedRows = {
-    val groups = columnOf(foldCol).map(categoryColumn(_, foldCol, frame.schema))
-    FoldedRows(frame, label(frame.schema, classes), groups, getNumFolds, getSeed)
+    val measures = Measures(statistic(classes), weight(schema), Some(label(schema, classes)))
+    val memory = budget(frame, statistic(classes).outputs)
+    MeanPass(keys(schema), hierarchies, measures, limits, memory, timeZone)
   }
 }

@@ -2,22 +2,25 @@ package sparkcat.folds
 
 import org.apache.spark.sql.Dataset
 
-import sparkcat.aggregation.{Aggregation, Budget, Job, Key, Observations, Tally}
+import sparkcat.aggregation.{Aggregation, Budget, Job, Key, Measures, Tally}
 import sparkcat.keys.Input
 import sparkcat.model.{Fitted, FittedInput, Hierarchy, Tree}
 import sparkcat.scan.Scan
 import sparkcat.statistics.{LabelStatistic, Limits, Table}
 
 /** The aggregation of a MeanEncoder over one frame: for fit, and again by fold for training values. */
-private[sparkcat] final case class MeanStatistics(
+private[sparkcat] final case class MeanPass(
     inputs: Seq[Input],
     hierarchies: Seq[Hierarchy],
-    observations: Observations,
+    measures: Measures,
     limits: Limits,
     budget: Budget,
     timeZone: String) {
 
-  def of(frame: Dataset[_], folded: Option[FoldedRows]): (IndexedSeq[FittedInput], Tally) = {
+  def folded(frame: Dataset[_], folding: Folding): FoldedRows =
+    FoldedRows(frame, measures.label.get, folding)
+
+  def run(frame: Dataset[_], folded: Option[FoldedRows]): (IndexedSeq[FittedInput], Tally) = {
     val trees = inputs.lazyZip(hierarchies).map((in, of) => of.tree(in.name, in.keyType, timeZone))
     val keys = inputs.lazyZip(hierarchies).lazyZip(trees).map { (input, hierarchy, tree) =>
       // An ancestor is its leaves' prior, so it must outlast them.
@@ -25,10 +28,10 @@ private[sparkcat] final case class MeanStatistics(
         Key(input.prefix(depth + 1), Limits(limits.minCount))) :+
         Key(input, limits.copy(pinned = tree.map(_.leaves)))
     }
-    val job = Job(keys.flatten.toIndexedSeq, observations.copy(foldRule = folded.map(_.rule)))
+    val job = Job(keys.flatten.toIndexedSeq, measures.copy(foldRule = folded.map(_.rule)))
     val scan = Scan(job.fields)(query => folded.fold(query(frame))(_.plan(query)))
-    val perKey = budget.copy(valueWidth = budget.valueWidth * job.observations.folds)
-    val tally = Aggregation.run(frame.sparkSession.sparkContext, scan, job, perKey)
+    val perKey = budget.copy(valueWidth = budget.valueWidth * job.measures.folds)
+    val tally = new Aggregation(frame.sparkSession.sparkContext, job, perKey).run(scan)
     val tables = tally.tables.iterator
     val fitted = inputs.lazyZip(keys).lazyZip(trees).map { (input, keys, tree) =>
       val levels = keys.map(_ => tables.next())
@@ -46,7 +49,7 @@ private[sparkcat] final case class MeanStatistics(
   }
 }
 
-private[sparkcat] object MeanStatistics {
+private[sparkcat] object MeanPass {
   private val Tolerance = 1e-9
 
   def requireTwoFolds(totals: Table, foldCol: Option[String]): Unit = {
@@ -59,10 +62,10 @@ private[sparkcat] object MeanStatistics {
   }
 
   def requireTrainingFrame(fitted: Fitted, tally: Tally, statistic: LabelStatistic): Unit = {
-    val before = fitted.totals.pooled(0, statistic)
+    val before = fitted.totals.pooled(0)
     val now =
       if (tally.totals.size == 0) new Array[Double](statistic.width)
-      else tally.totals.pooled(0, statistic)
+      else tally.totals.pooled(0)
     val spread = math.sqrt(statistic.scatter(before, 0) / before(0))
     def near(of: Array[Double] => Double, scale: Double): Boolean =
       (of(now) - of(before)).abs <= Tolerance * scale + 4 * math.ulp(of(before))

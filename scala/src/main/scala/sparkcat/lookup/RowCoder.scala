@@ -2,41 +2,11 @@ package sparkcat.lookup
 
 import sparkcat.bytes.Memory
 import sparkcat.keys.{BytesIndex, CompositeKey, KeyCoder, KeyIndex, LongIndex}
-import sparkcat.model.{Encoding, FittedInput}
 import sparkcat.scan.Slices
 
-/** One input of a model as executors get it: in JDK arrays, which cross any class loader. */
-private object Shipped {
-  private val MaxSlack = 4
-
-  def apply(input: FittedInput, encoding: Encoding): Array[AnyRef] = {
-    val levels = input.levels.map(_.index).map {
-      case longs: LongIndex => direct(longs).getOrElse(longs.arrays)
-      case other => other.arrays
-    }
-    Array(encoding.values, encoding.unseen, input.offsets.toArray, levels.toArray[AnyRef])
-  }
-
-  /** Keys that lie close together, as ids and codes do, are found by subtraction alone. */
-  private def direct(index: LongIndex): Option[Array[AnyRef]] = {
-    var low = Long.MaxValue
-    var high = Long.MinValue
-    for (id <- 0 until index.size) if (id != index.nullId) {
-      low = math.min(low, index.key(id))
-      high = math.max(high, index.key(id))
-    }
-    val span = high - low
-    Option.when(low <= high && span >= 0 && span < MaxSlack.toLong * index.size + 1024) {
-      val ids = new Array[Int](span.toInt + 1)
-      java.util.Arrays.fill(ids, -1)
-      for (id <- 0 until index.size) if (id != index.nullId) ids((index.key(id) - low).toInt) = id
-      Array(Array(low, index.nullId.toLong), ids)
-    }
-  }
-}
-
 /** Answers a key with its row among an input's values. */
-private sealed abstract class Finder(shipped: Array[AnyRef], lookup: InputLookup) extends KeyCoder {
+private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLookup)
+    extends KeyCoder {
   final val values: Array[Double] = shipped(0).asInstanceOf[Array[Double]]
   protected final val offsets = shipped(2).asInstanceOf[Array[Int]]
   private val leafOffset = offsets(offsets.length - 2)
@@ -62,25 +32,25 @@ private sealed abstract class Finder(shipped: Array[AnyRef], lookup: InputLookup
       "Set handleInvalid to 'keep' to encode unseen categories.")
 }
 
-private object Finder {
-  def apply(shipped: Array[AnyRef], lookup: InputLookup): Finder = {
+private object RowCoder {
+  def apply(shipped: Array[AnyRef], lookup: InputLookup): RowCoder = {
     val levels = shipped(3).asInstanceOf[Array[AnyRef]].map(_.asInstanceOf[Array[AnyRef]])
     levels.last.toSeq match {
       case Seq(head: Array[Long], ids: Array[Int]) =>
-        new DirectFinder(shipped, lookup, head(0), head(1).toInt, ids)
+        new DirectRowCoder(shipped, lookup, head(0), head(1).toInt, ids)
       case _ =>
         KeyIndex.fromArrays(levels.last) match {
-          case longs: LongIndex => new HashedFinder(shipped, lookup, longs)
+          case longs: LongIndex => new HashedRowCoder(shipped, lookup, longs)
           case _ =>
             val indexes = levels.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
-            new BytesFinder(shipped, lookup, indexes.last, indexes.init)
+            new BytesRowCoder(shipped, lookup, indexes.last, indexes.init)
         }
     }
   }
 }
 
-private sealed abstract class LongFinder(shipped: Array[AnyRef], lookup: InputLookup)
-    extends Finder(shipped, lookup) {
+private sealed abstract class LongRowCoder(shipped: Array[AnyRef], lookup: InputLookup)
+    extends RowCoder(shipped, lookup) {
   protected def find(value: Long): Int
   protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit
 
@@ -98,13 +68,13 @@ private sealed abstract class LongFinder(shipped: Array[AnyRef], lookup: InputLo
   private def rowOf(id: Int, value: Long): Int = if (isKnown(id)) rowOf(id) else missing(value)
 }
 
-private final class DirectFinder(
+private final class DirectRowCoder(
     shipped: Array[AnyRef],
     lookup: InputLookup,
     low: Long,
     protected val nullId: Int,
     ids: Array[Int])
-    extends LongFinder(shipped, lookup) {
+    extends LongRowCoder(shipped, lookup) {
 
   override protected def find(value: Long): Int = {
     val at = value - low
@@ -120,29 +90,30 @@ private final class DirectFinder(
   }
 }
 
-private final class HashedFinder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
-    extends LongFinder(shipped, lookup) {
+private final class HashedRowCoder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
+    extends LongRowCoder(shipped, lookup) {
   private val ids = index.finder
 
   override protected def nullId: Int = index.nullId
-  override protected def find(value: Long): Int = index.find(value)
+  override protected def find(value: Long): Int = ids.ofLong(value)
   override protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit =
     ids.ofLongs(values, count, out)
 }
 
-private final class BytesFinder(
+private final class BytesRowCoder(
     shipped: Array[AnyRef],
     lookup: InputLookup,
     index: BytesIndex,
     ancestors: Array[BytesIndex])
-    extends Finder(shipped, lookup) {
+    extends RowCoder(shipped, lookup) {
+  private val ancestorIds = ancestors.map(_.finder)
   private val ancestorParts = lookup.ancestorParts.toArray
   private val ids = index.finder
 
   override protected def nullId: Int = index.nullId
 
   override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = {
-    val id = index.find(base, offset, length)
+    val id = ids.ofBytes(base, offset, length)
     if (isKnown(id)) rowOf(id) else nearestAncestor(base, offset, length)
   }
 
@@ -158,10 +129,10 @@ private final class BytesFinder(
   }
 
   private def nearestAncestor(base: AnyRef, offset: Long, length: Int): Int = {
-    var level = if (lookup.raises) -1 else ancestors.length - 1
+    var level = if (lookup.raises) -1 else ancestorIds.length - 1
     while (level >= 0) {
       val prefix = CompositeKey.prefixLength(base, offset, ancestorParts(level))
-      val id = ancestors(level).find(base, offset, prefix)
+      val id = ancestorIds(level).ofBytes(base, offset, prefix)
       if (id >= 0) return offsets(level) + id
       level -= 1
     }

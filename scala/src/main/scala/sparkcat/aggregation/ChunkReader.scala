@@ -1,0 +1,46 @@
+package sparkcat.aggregation
+
+import sparkcat.scan.Reader
+import sparkcat.statistics.Chunk
+
+/** Reads [[Measures]] from one partition. */
+private final class ChunkReader(measures: Measures, partition: Int) {
+  private val chunk = new Chunk
+  private val weights, numbers = new NumberColumn
+  private val classes = measures.label.map(l => new Reader(l.input.fields, l.classCoders()))
+  private val folds = measures.foldRule.map(rule => new Reader(rule.fields, rule.coders()))
+  private val assign = measures.foldRule.map(_.assigner(partition)).orNull
+  chunk.numbers = numbers.values
+  classes.foreach(reader => chunk.classes = reader.codes)
+
+  val readers: Seq[Reader] = Seq(
+    measures.weight.map(input => new Reader(input.fields, Seq(weights))),
+    measures.label.filter(_.isContinuous).map(l => new Reader(l.input.fields, Seq(numbers))),
+    classes,
+    folds
+  ).flatten
+
+  /** To be called after the readers were given `count` rows. */
+  def finish(count: Int): Chunk = {
+    weights.rewind()
+    numbers.rewind()
+    val weighted = measures.weight.nonEmpty
+    val foldCodes = folds.map(_.codes).orNull
+    var row = if (readers.isEmpty) count else 0
+    while (row < count) {
+      val weight = if (weighted) checked(weights.values(row)) else 1.0
+      chunk.weights(row) = if (chunk.classes != null && chunk.classes(row) < 0) 0 else weight
+      if (assign != null) chunk.folds(row) = assign(foldCodes(row))
+      row += 1
+    }
+    chunk
+  }
+
+  private def checked(weight: Double): Double =
+    if (weight >= 0 && !weight.isInfinite) weight
+    else
+      throw new IllegalArgumentException(
+        s"weightCol '${measures.weight.get.name}' has the value " +
+          s"${if (weight.isNaN) "null or NaN" else weight}. Weights must be finite and not " +
+          "negative: fill or filter those rows, or give them 0 to leave them out.")
+}

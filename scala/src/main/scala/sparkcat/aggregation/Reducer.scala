@@ -1,0 +1,62 @@
+package sparkcat.aggregation
+
+/** What the tables of one task may take. */
+private final case class TaskMemory(tasksPerHeap: Option[Int]) {
+
+  /** Tables double as they grow, and are copied twice more on their way out. */
+  def bytes: Long = {
+    val tasks = tasksPerHeap.getOrElse(Runtime.getRuntime.availableProcessors)
+    math.min(Runtime.getRuntime.maxMemory / tasks / 12, 384L << 20)
+  }
+}
+
+/** The functions that tasks run on the parts of one shard. */
+private final case class Reducer(job: Job, memory: TaskMemory) {
+  private type Parts = Iterator[(Int, Array[Byte])]
+
+  /** Merges the parts into as few tallies as memory allows. */
+  def merge: Parts => Iterator[Tally] = parts =>
+    Iterator.unfold(true) { first =>
+      Option.when(first || parts.hasNext) {
+        val tally = new Tally(job)
+        if (parts.hasNext) Shards.merge(parts.next()._2, tally)
+        while (parts.hasNext && tally.allocatedBytes < memory.bytes)
+          Shards.merge(parts.next()._2, tally)
+        (tally, false)
+      }
+    }
+
+  /** For one of `count` shards, which may return `perJob` bytes between them. */
+  def reduce(maxShard: Long, perJob: Long, count: Int): Parts => Reducer.Merged = { parts =>
+    val tallies = merge(parts)
+    var tally = tallies.next()
+    val splittable = tally.tables.exists(_.size > 1)
+    if (parts.hasNext && splittable) {
+      val held = tally.allocatedBytes
+      tally = null
+      (null, math.max(2, (held + tallies.map(_.allocatedBytes).sum) * 2 / memory.bytes), null)
+    } else {
+      parts.foreach(part => Shards.merge(part._2, tally))
+      val (sizes, bytes) = Shards.select(tally)
+      val withinShare = bytes.length <= perJob / count && !job.exceedsLimits(Seq.fill(count)(sizes))
+      if (bytes.length > maxShard && splittable) (null, 1 + 2L * bytes.length / maxShard, null)
+      else (sizes, bytes.length.toLong, if (withinShare) bytes else null)
+    }
+  }
+
+  /** The whole shard, under the job's limits. */
+  def select: Parts => Array[Byte] = { parts =>
+    val tally = new Tally(job)
+    parts.foreach(part => Shards.merge(part._2, tally))
+    Shards.select(tally)._2
+  }
+}
+
+private object Reducer {
+
+  /**
+   * A reducer's answer, in types that every serializer knows. Either the table sizes, the shard's
+   * length and perhaps the shard; or null, and the pieces that it must be cut into to fit.
+   */
+  type Merged = (Array[Long], Long, Array[Byte])
+}

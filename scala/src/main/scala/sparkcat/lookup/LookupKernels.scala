@@ -1,0 +1,85 @@
+package sparkcat.lookup
+
+import org.apache.spark.broadcast.Broadcast
+
+import sparkcat.keys.{Input, KeyType}
+import sparkcat.plan.{DenseVectorRow, DoubleKernel, Kernel, KernelFactory, VectorKernel}
+import sparkcat.scan.{Coder, WholeNumber}
+
+/** How one input of a frame is looked up. It holds no table, so plans and tasks stay small. */
+private final case class InputLookup(
+    position: Int,
+    source: Input,
+    keyType: KeyType,
+    ancestorParts: Seq[Int],
+    width: Int,
+    raises: Boolean)
+
+private final case class LookupKernels(
+    tables: Broadcast[Array[AnyRef]],
+    lookups: Seq[InputLookup],
+    folds: Int,
+    givesVector: Boolean)
+    extends KernelFactory {
+
+  override def name: String = "sparkcat_lookup"
+
+  // A change of type can prove ambiguous value by value.
+  override def canFail: Boolean = lookups.exists(l => l.raises || l.keyType != l.source.keyType)
+
+  // The parts of a composite key are gathered in a buffer.
+  private val pure = lookups.flatMap(l => l.source.fields.map(_ => !l.keyType.isComposite)).toVector
+  override def isPure(input: Int): Boolean = pure.lift(input).contains(true)
+
+  override def newKernel(): Kernel = {
+    val rows = lookups.map(l => RowCoder(tables.value(l.position).asInstanceOf[Array[AnyRef]], l))
+    val keys = lookups.lazyZip(rows).map((l, row) => l.keyType.coders(l.source, row))
+    val coders = (keys.flatten ++ Option.when(folds > 1)(new WholeNumber)).toArray
+    val rowAt = keys.scanLeft(-1)(_ + _.size).tail.toArray
+    val values = rows.map(_.values).toArray
+    if (givesVector) new VectorLookup(coders, rowAt, values, lookups.map(_.width).toArray, folds)
+    else if (folds > 1) new FoldedLookup(coders, rowAt(0), values(0), folds)
+    else new ScalarLookup(coders, rowAt(0), values(0))
+  }
+}
+
+private final class ScalarLookup(inputs: Array[Coder], rowAt: Int, values: Array[Double])
+    extends DoubleKernel(inputs) {
+  override def getAsDouble: Double = values(codes(rowAt))
+}
+
+private final class FoldedLookup(
+    inputs: Array[Coder],
+    rowAt: Int,
+    values: Array[Double],
+    folds: Int)
+    extends DoubleKernel(inputs) {
+  override def getAsDouble: Double = values(codes(rowAt) * folds + codes(rowAt + 1))
+}
+
+private final class VectorLookup(
+    inputs: Array[Coder],
+    rowAt: Array[Int],
+    values: Array[Array[Double]],
+    widths: Array[Int],
+    folds: Int)
+    extends VectorKernel(inputs) {
+  private val vector = new DenseVectorRow(widths.sum)
+
+  override def get(): AnyRef = {
+    val fold = if (folds > 1) codes(codes.length - 1) else 0
+    var input, next = 0
+    while (input < values.length) {
+      val width = widths(input)
+      val start = (codes(rowAt(input)) * folds + fold) * width
+      var i = 0
+      while (i < width) {
+        vector(next + i) = values(input)(start + i)
+        i += 1
+      }
+      next += width
+      input += 1
+    }
+    vector.result
+  }
+}

@@ -1,0 +1,33 @@
+package sparkcat.params
+
+import org.apache.spark.ml.param.shared.HasSeed
+import org.apache.spark.ml.param.{IntParam, Param, ParamValidators}
+import org.apache.spark.sql.types.StructType
+
+import sparkcat.folds.Folding
+
+/** The Params of a stage that gives out-of-fold values. */
+private[sparkcat] trait FoldParams[Self] extends StageParams[Self] with HasSeed {
+  setDefault(seed, 42L)
+  def setSeed(value: Long): Self = put(seed, value)
+
+  final val numFolds: IntParam = new IntParam(
+    this,
+    "numFolds",
+    "the folds for training values (>= 1; 1 turns them off)",
+    ParamValidators.gtEq[Int](1))
+  setDefault(numFolds, 5)
+  def getNumFolds: Int = $(numFolds)
+  def setNumFolds(value: Int): Self = put(numFolds, value)
+
+  final val foldCol: Param[String] =
+    new Param[String](this, "foldCol", "rows with equal values of this column share a fold")
+  def getFoldCol: String = $(foldCol)
+  def setFoldCol(value: String): Self = put(foldCol, value)
+
+  protected final def idleFoldParams: Seq[(Param[_], String)] =
+    if (getNumFolds == 1) Seq(foldCol, seed).map((_, "numFolds is 1")) else Nil
+
+  protected final def folding(schema: StructType): Folding =
+    Folding(getNumFolds, getSeed, columnOf(foldCol).map(categoryColumn(_, foldCol, schema)))
+}

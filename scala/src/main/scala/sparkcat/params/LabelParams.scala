@@ -1,0 +1,37 @@
+package sparkcat.params
+
+import org.apache.spark.ml.param.Param
+import org.apache.spark.ml.param.shared.{HasLabelCol, HasWeightCol}
+import org.apache.spark.sql.types.StructType
+
+import sparkcat.aggregation.{ClassLabel, Label, NumericLabel}
+import sparkcat.model.Classes
+import sparkcat.statistics.{ClassWeights, LabelStatistic, Moments}
+
+/** The Params of a stage that learns from a label. */
+private[sparkcat] trait LabelParams[Self]
+    extends StageParams[Self]
+    with HasLabelCol
+    with HasWeightCol {
+  def setLabelCol(value: String): Self = put(labelCol, value)
+
+  final val targetType: Param[String] =
+    choice("targetType", "the kind of label", "binary", "continuous", "multiclass")
+  setDefault(targetType, "binary")
+  def getTargetType: String = $(targetType)
+  def setTargetType(value: String): Self = put(targetType, value)
+
+  protected final def isMulticlass: Boolean = getTargetType == "multiclass"
+
+  protected final def label(schema: StructType, classes: Option[Classes]): Label = {
+    val input = categoryColumn(getLabelCol, labelCol, schema)
+    classes.fold[Label](NumericLabel(input, getTargetType == "continuous"))(ClassLabel(input, _))
+  }
+
+  protected final def statistic(classes: Option[Classes]): LabelStatistic = {
+    val weighted = columnOf(weightCol).nonEmpty
+    if (getTargetType == "continuous") Moments(weighted)
+    else
+      classes.fold(ClassWeights(1, 2, weighted))(all => ClassWeights(0, all.index.size, weighted))
+  }
+}
