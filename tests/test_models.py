@@ -104,7 +104,7 @@ def test_this_spark_lets_parquet_dictionaries_be_read_by_id(spark, tmp_path, wid
     spark.range(0, 90, 1, 1).selectExpr("id", *keys).write.parquet(str(tmp_path / "rows"))
     rows = spark.read.parquet(str(tmp_path / "rows"))
     encoder = FrequencyEncoder(inputCols=names, outputCols=[f"out_{name}" for name in names])
-    dictionaries_read = spark._jvm.sparkcat.scan.Feed.dictionariesRead
+    dictionaries_read = spark._jvm.sparkcat.scan.DictionaryCodes.adopted
     before = dictionaries_read()
     model = encoder.fit(rows)
     assert dictionaries_read() == before + width

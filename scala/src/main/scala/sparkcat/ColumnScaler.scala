@@ -119,11 +119,11 @@ final class ColumnScalerModel private[sparkcat] (override val uid: String, share
     val added = outputs.map { output =>
       val inputs = output.inputs.map(sources)
       val scaled =
-        Frames.call(dataset, ScaleKernels(output.inputs.map(scales), output.isVector), inputs)
+        Frames.call(ScaleKernels(output.inputs.map(scales), output.isVector), inputs)
       (if (output.isVector) scaled else when(inputs.head.isNotNull, scaled))
         .as(output.name, output.field.metadata)
     }
-    dataset.select(arrange(Frames.columns(dataset), added, dataset.schema): _*)
+    Frames.select(dataset, arrange(Frames.columns(dataset), added, dataset.schema))
   }
 }
 

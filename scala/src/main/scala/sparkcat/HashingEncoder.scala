@@ -5,15 +5,13 @@ import org.apache.spark.ml.attribute.AttributeGroup
 import org.apache.spark.ml.param.shared.{HasInputCols, HasNumFeatures, HasOutputCol}
 import org.apache.spark.ml.param.{Param, ParamMap, StringArrayParam}
 import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader, MLWritable, MLWriter}
-import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.lookup.{HashKernels, HashedInput}
 import sparkcat.params.{InputNames, Output, StageParams}
-import sparkcat.plan.Frames
+import sparkcat.plan.{Frames, SessionRules}
 import sparkcat.scan.Field
-import sparkcat.shim.Spark
 import sparkcat.storage.{StageReader, StageWriter}
 
 /**
@@ -50,12 +48,12 @@ final class HashingEncoder(override val uid: String)
     schema.add(new AttributeGroup(getOutputCol, getNumFeatures).toStructField())
   }
 
-  override def transform(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
+  override def transform(dataset: Dataset[_]): DataFrame = SessionRules.transforming(dataset) {
     val output = transformSchema(dataset.schema).last
     val (hashed, fields) = inputs(dataset.schema).unzip
     val kernels = HashKernels(hashed, getNumFeatures, alink = getHashing == "alink")
-    val vector = Frames.call(dataset, kernels, fields.map(_.in(dataset)))
-    dataset.select(col("*"), vector.as(output.name, output.metadata))
+    val vector = Frames.call(kernels, fields.map(_.in(dataset)))
+    Frames.select(dataset, Frames.columns(dataset) :+ vector.as(output.name, output.metadata))
   }
 
   override def copy(extra: ParamMap): HashingEncoder = defaultCopy(extra)

@@ -10,8 +10,7 @@ import org.slf4j.LoggerFactory
 
 import sparkcat.folds.{MeanPass, PipelineTicket, TrainingFrameWarning}
 import sparkcat.model.{Formula, Hierarchy, MeanFormula}
-import sparkcat.plan.Frames
-import sparkcat.shim.Spark
+import sparkcat.plan.{Frames, SessionRules}
 import sparkcat.stage.{CategoryModel, ModelState}
 import sparkcat.storage.StageReader
 import sparkcat.util.Json
@@ -27,7 +26,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
   @transient private var ticket: PipelineTicket = _
 
   /** Encodes each row of the frame that was fitted from the other folds only. */
-  def transformTraining(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
+  def transformTraining(dataset: Dataset[_]): DataFrame = SessionRules.transforming(dataset) {
     transformSchema(dataset.schema)
     if (dataset.isStreaming)
       fail("transformTraining takes the batch frame of fit. Use transform on a stream.")
@@ -35,16 +34,17 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
     val rows = Option.when(getNumFolds > 1)(counting.folded(dataset, folding(dataset.schema)))
     val (inputs, tally) = counting.run(dataset, rows)
     MeanPass.requireTrainingFrame(fitted, tally, statistic(fitted.classes))
-    rows.fold(
-      dataset.select(
-        Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false): _*)) { rows =>
-      MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
-      val byFold = ModelState.lookup(
-        fitted.copy(inputs = inputs, totals = tally.totals),
-        formula(perFold = true))
-      // A copy, as Spark plans the frame later and it must not follow this model's Params.
-      val asNow = copy(ParamMap.empty)
-      rows.extended((frame, fold) => asNow.outputColumns(frame, byFold, raises = false, Some(fold)))
+    rows.fold(Frames
+      .select(dataset, Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false))) {
+      rows =>
+        MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
+        val byFold = ModelState.lookup(
+          fitted.copy(inputs = inputs, totals = tally.totals),
+          formula(perFold = true))
+        // A copy, as Spark plans the frame later and it must not follow this model's Params.
+        val asNow = copy(ParamMap.empty)
+        rows.extended((frame, fold) =>
+          asNow.outputColumns(frame, byFold, raises = false, Some(fold)))
     }
   }
 

@@ -116,6 +116,11 @@ class BatchCodesSuite extends SparkSuite {
       sameAsByRow(twice)
       twice.collect()
       plan(twice) should include("ReusedExchange")
+      for (hint <- Seq("broadcast", "merge")) {
+        val others = spark.range(0, 12000, 3).hint(hint)
+        sameAsByRow(scored.join(others, "id"))
+        sameAsByRow(others.join(scored, Seq("id"), "left"))
+      }
     }
     val expected = values(scored, "b")
     values(scored.cache(), "b") shouldBe expected

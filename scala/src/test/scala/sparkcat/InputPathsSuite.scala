@@ -2,9 +2,9 @@ package sparkcat
 
 import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.expressions.Window
-import org.apache.spark.sql.functions.{col, count, lit}
+import org.apache.spark.sql.functions.{broadcast, col, count, lit}
 
-import sparkcat.scan.{Feed, Field, Scan}
+import sparkcat.scan.{DictionaryCodes, Field, Scan}
 
 /** Holds fit and transform against GROUP BY, for each type and each way that rows arrive. */
 class InputPathsSuite extends SparkSuite {
@@ -48,7 +48,6 @@ class InputPathsSuite extends SparkSuite {
       .setOutputCols(outputs.toArray)
       .setNormalize(false)
       .fit(rows)
-    // Under a filter, only an input that is not selected is looked up by dictionary id.
     val scored =
       model.transform(rows).select(("id" +: outputs).map(col): _*).collect().sortBy(_.getLong(0))
     val grouped = inputs.map { input =>
@@ -63,12 +62,13 @@ class InputPathsSuite extends SparkSuite {
   }
 
   private def readsBatches(rows: DataFrame) =
-    Scan(Seq(Field(Seq(3), rows.schema(3).dataType)))(_(rows)).readsBatches
+    Scan(Seq(Field(Seq(3), rows.schema(3).dataType)))(_(rows))
+      .run((_, cursor) => Iterator(cursor.getClass.getSimpleName))(_.first()) != "RowCursor"
 
   private def dictionariesRead(body: => Any): Long = {
-    val before = Feed.dictionariesRead.sum
+    val before = DictionaryCodes.adopted.sum
     body
-    Feed.dictionariesRead.sum - before
+    DictionaryCodes.adopted.sum - before
   }
 
   private val smallGroups =
@@ -128,14 +128,31 @@ class InputPathsSuite extends SparkSuite {
     spark.catalog.clearCache()
   }
 
-  test("a plan that the batch reader does not know is read by rows") {
-    val rows = parquet(random(9))
-    val sampled = rows.sample(0.5, 1)
-    val withSubquery = rows.where(col("id") > rows.selectExpr("avg(id)").scalar())
-    for (other <- Seq(sampled, withSubquery)) {
-      readsBatches(other) shouldBe false
-      check(other, Seq("c3", "c13"))
+  test("batches are read below samples, subqueries and broadcast joins, but not below a limit") {
+    val rows = parquet(random(9), smallGroups: _*)
+    val twice = spark.range(0, 9000).selectExpr("id div 2 * 3 as other", "id as fresh")
+    val joined = rows.join(broadcast(twice), col("id") === col("other"))
+    for (
+      (other, inBatches) <- Seq(
+        rows.sample(0.5, 1) -> true,
+        rows.where(col("id") > rows.selectExpr("avg(id)").scalar()) -> true,
+        joined.drop("id").withColumnRenamed("fresh", "id") -> true,
+        rows.orderBy("id").limit(5000) -> false
+      );
+      adaptive <- Seq("true", "false")
+    ) withConf("spark.sql.adaptive.enabled" -> adaptive) {
+      readsBatches(other) shouldBe inBatches
+      check(other, Seq("c3", "c13", "(c13, c6)"))
     }
+  }
+
+  test("the switch turns every fast path off") {
+    val rows = parquet(random(12))
+    withConf("spark.sparkcat.fastPaths" -> "false") {
+      readsBatches(rows) shouldBe false
+      dictionariesRead(check(rows)) shouldBe 0
+    }
+    withConf("spark.sparkcat.fastPaths" -> "of")(assertFails("fastPaths", "'of'")(check(rows)))
   }
 
   test("interpreted")(interpreted(check(parquet(random(10)), flat :+ "s")))

@@ -10,7 +10,7 @@ import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
 
 import sparkcat.bytes.Memory
-import sparkcat.scan.Feed
+import sparkcat.scan.DictionaryCodes
 import sparkcat.shim.Spark
 
 class LimitsSuite extends SparkSuite {
@@ -103,13 +103,13 @@ class LimitsSuite extends SparkSuite {
     val all =
       new FrequencyEncoder().setInputCols(names.toArray).setOutputCol("out").setNormalize(false)
     jobsOf(encoder.setInputCol("c1").fit(wide)) shouldBe 1
-    val dictionaries = Feed.dictionariesRead.sum
+    val dictionaries = DictionaryCodes.adopted.sum
     jobsOf(all.fit(wide)) shouldBe 1
-    Feed.dictionariesRead.sum - dictionaries shouldBe 300
+    DictionaryCodes.adopted.sum - dictionaries shouldBe 300
     val model = all.fit(wide)
-    val fitted = Feed.dictionariesRead.sum
+    val fitted = DictionaryCodes.adopted.sum
     values(model.transform(wide)) shouldBe Seq(2, 2, 1).flatMap(Seq.fill(300)(_))
-    Feed.dictionariesRead.sum - fitted shouldBe 300
+    DictionaryCodes.adopted.sum - fitted shouldBe 300
     values(
       model.clear(model.outputCol).setOutputCols(names.map("o" + _).toArray).transform(wide),
       "oc300") shouldBe Seq(2, 2, 1)

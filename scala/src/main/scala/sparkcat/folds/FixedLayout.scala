@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.datasources.{FilePartition, HadoopFsRelati
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.plan.{Frames, Relations}
+import sparkcat.plan.{Fence, Frames, Relations}
 
 /**
  * Keeps every row of an ordered frame at its position, for all later actions, without storing it.
@@ -57,7 +57,7 @@ private[sparkcat] object FixedLayout {
         case files: HadoopFsRelation => !reactsToMalformedRows(files)
         case other => other.isInstanceOf[Relations.Ordered]
       }
-    case _ => false
+    case other => Fence.is(other)
   }
 
   /** Which rows of a text file count as malformed depends on the columns that a query reads. */

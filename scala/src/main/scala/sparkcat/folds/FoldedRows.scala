@@ -27,10 +27,10 @@ private[sparkcat] final class FoldedRows private (
     def extend(frame: Dataset[_]): DataFrame = {
       // The partition's number makes the call nondeterministic, so Spark never moves or repeats it.
       val inputs = rule.fields.map(_.in(frame)) ++ layout.map(_ => spark_partition_id())
-      val fold = Frames.call(frame, FoldKernels(rule, layout.nonEmpty), inputs)
+      val fold = Frames.call(FoldKernels(rule, layout.nonEmpty), inputs)
       val folded = frame.select(Frames.columns(frame).take(width) :+ fold.as(FoldedRows.Helper): _*)
       val columns = Frames.columns(folded)
-      folded.select(columns.init ++ outputs(folded, columns.last): _*)
+      Frames.select(folded, columns.init ++ outputs(folded, columns.last))
     }
     layout.fold(extend(rows))(_.extended(extend))
   }

@@ -13,7 +13,7 @@ import org.apache.spark.storage.StorageLevel
 
 import sparkcat.bytes.{GrowingBytes, Memory}
 import sparkcat.plan.{Frames, Relations}
-import sparkcat.scan.{Coder, Feed, Field, Scan}
+import sparkcat.scan.{Coder, Feed, Field, Scan, Tasks}
 
 /**
  * Stores a frame whose rows may come in any order, and gives each a rank that it keeps.
@@ -77,6 +77,7 @@ private[sparkcat] object PinnedRows {
       seed: Long,
       firstField: Int,
       grouping: Seq[Feed]): Iterator[Block] = Iterator.unfold(()) { _ =>
+    Tasks.stopIfCancelled()
     val feeds = grouping.toArray
     val keys = new mutable.ArrayBuilder.ofLong
     val bytes = new GrowingBytes(1024)

@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets.{UTF_16LE, UTF_8}
 import org.apache.spark.sql.types.{BooleanType, DataType, FloatType}
 
 import sparkcat.bytes.{GrowingBytes, Memory}
-import sparkcat.plan.{Kernel, KernelFactory, SparseVectorRow, VectorKernel}
+import sparkcat.plan.{CoderFactory, Kernel, KernelFactory, SparseVectorRow, VectorKernel}
 import sparkcat.scan.{Coder, NumberCoder}
 
 private[sparkcat] final case class HashedInput(
@@ -20,18 +20,25 @@ private[sparkcat] final case class HashKernels(inputs: Seq[HashedInput], size: I
 
   override def name: String = "sparkcat_hash"
   override def givesVector: Boolean = true
-  override def isPure(input: Int): Boolean = inputs(input).categorical
+
+  override def pureCoder(input: Int): Option[CoderFactory] =
+    Option.when(inputs(input).categorical)(CategoryBuckets(inputs(input), size, alink))
 
   override def newKernel(): Kernel = {
     val amounts = Array.fill(inputs.size)(1.0)
-    val coders = inputs.zipWithIndex.map {
-      case (input, _) if input.categorical =>
-        new CategoryBucket(new Buckets(input.name + "=", size, alink), input.dataType)
-      case (input, i) =>
-        new NumberBucket(new Buckets(input.name, size, alink).ofText(""), amounts, i)
+    val coders = inputs.zipWithIndex.map { case (input, i) =>
+      pureCoder(i).fold[Coder](
+        new NumberBucket(new Buckets(input.name, size, alink).ofText(""), amounts, i))(
+        _.newCoder(strict = true))
     }
     new HashKernel(coders.toArray, amounts, size)
   }
+}
+
+private final case class CategoryBuckets(input: HashedInput, size: Int, alink: Boolean)
+    extends CoderFactory {
+  override def newCoder(strict: Boolean): Coder =
+    new CategoryBucket(new Buckets(input.name + "=", size, alink), input.dataType)
 }
 
 /** The bucket of `prefix` followed by a value's text. */

@@ -25,7 +25,7 @@ private[sparkcat] final class Lookup(val inputs: Seq[FittedInput], val encodings
     val tables = broadcast(frame.sparkSession.sparkContext)
     val keys = sources.flatMap(_._1.fields).map(_.in(frame))
     val kernels = LookupKernels(tables, lookups, encodings.head.folds, asVector)
-    Frames.call(frame, kernels, keys ++ fold)
+    Frames.call(kernels, keys ++ fold)
   }
 
   private def broadcast(context: SparkContext): Broadcast[Array[AnyRef]] = synchronized {

@@ -2,8 +2,8 @@ package sparkcat.lookup
 
 import org.apache.spark.broadcast.Broadcast
 
-import sparkcat.keys.{Input, KeyType}
-import sparkcat.plan.{DenseVectorRow, DoubleKernel, Kernel, KernelFactory, VectorKernel}
+import sparkcat.keys.{Input, KeyIndex, KeyType}
+import sparkcat.plan._
 import sparkcat.scan.{Coder, WholeNumber}
 
 /** How one input of a frame is looked up. It holds no table, so plans and tasks stay small. */
@@ -13,7 +13,20 @@ private final case class InputLookup(
     keyType: KeyType,
     ancestorParts: Seq[Int],
     width: Int,
-    raises: Boolean)
+    raises: Boolean) {
+
+  def isPure: Boolean = keyType.coders(source, KeyIndex(keyType.isLong).finder).forall(_.isPure)
+}
+
+private final case class RowCoders(tables: Broadcast[Array[AnyRef]], lookup: InputLookup)
+    extends CoderFactory {
+
+  def ofKeys(strict: Boolean): RowCoder =
+    RowCoder(tables.value(lookup.position).asInstanceOf[Array[AnyRef]], lookup, strict)
+
+  override def newCoder(strict: Boolean): Coder =
+    lookup.keyType.coders(lookup.source, ofKeys(strict)).head
+}
 
 private final case class LookupKernels(
     tables: Broadcast[Array[AnyRef]],
@@ -27,12 +40,13 @@ private final case class LookupKernels(
   // A change of type can prove ambiguous value by value.
   override def canFail: Boolean = lookups.exists(l => l.raises || l.keyType != l.source.keyType)
 
-  // The parts of a composite key are gathered in a buffer.
-  private val pure = lookups.flatMap(l => l.source.fields.map(_ => !l.keyType.isComposite)).toVector
-  override def isPure(input: Int): Boolean = pure.lift(input).contains(true)
+  @transient private lazy val byInput = lookups.flatMap(l => l.source.fields.map(_ => l)).toVector
+
+  override def pureCoder(input: Int): Option[CoderFactory] =
+    byInput.lift(input).filter(_.isPure).map(RowCoders(tables, _))
 
   override def newKernel(): Kernel = {
-    val rows = lookups.map(l => RowCoder(tables.value(l.position).asInstanceOf[Array[AnyRef]], l))
+    val rows = lookups.map(RowCoders(tables, _).ofKeys(strict = true))
     val keys = lookups.lazyZip(rows).map((l, row) => l.keyType.coders(l.source, row))
     val coders = (keys.flatten ++ Option.when(folds > 1)(new WholeNumber)).toArray
     val rowAt = keys.scanLeft(-1)(_ + _.size).tail.toArray

@@ -2,10 +2,10 @@ package sparkcat.lookup
 
 import sparkcat.bytes.Memory
 import sparkcat.keys.{BytesIndex, CompositeKey, KeyCoder, KeyIndex, LongIndex}
-import sparkcat.scan.Slices
+import sparkcat.scan.{Coder, Slices}
 
 /** Answers a key with its row among an input's values. */
-private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLookup)
+private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLookup, strict: Boolean)
     extends KeyCoder {
   final val values: Array[Double] = shipped(0).asInstanceOf[Array[Double]]
   protected final val offsets = shipped(2).asInstanceOf[Array[Int]]
@@ -27,30 +27,35 @@ private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLook
   final override def ofUnmatched(text: String): Int =
     if (lookup.raises) refuse(text) else missing(null)
 
-  private def refuse(value: String): Nothing = throw new IllegalArgumentException(
-    s"Column '${lookup.source.name}' has the value '$value', which was not seen in fit. " +
-      "Set handleInvalid to 'keep' to encode unseen categories.")
+  private def refuse(value: => String): Int = if (!strict) Coder.Refused
+  else
+    throw new IllegalArgumentException(
+      s"Column '${lookup.source.name}' has the value '$value', which was not seen in fit. " +
+        "Set handleInvalid to 'keep' to encode unseen categories.")
 }
 
 private object RowCoder {
-  def apply(shipped: Array[AnyRef], lookup: InputLookup): RowCoder = {
+  def apply(shipped: Array[AnyRef], lookup: InputLookup, strict: Boolean): RowCoder = {
     val levels = shipped(3).asInstanceOf[Array[AnyRef]].map(_.asInstanceOf[Array[AnyRef]])
     levels.last.toSeq match {
       case Seq(head: Array[Long], ids: Array[Int]) =>
-        new DirectRowCoder(shipped, lookup, head(0), head(1).toInt, ids)
+        new DirectRowCoder(shipped, lookup, strict, head(0), head(1).toInt, ids)
       case _ =>
         KeyIndex.fromArrays(levels.last) match {
-          case longs: LongIndex => new HashedRowCoder(shipped, lookup, longs)
+          case longs: LongIndex => new HashedRowCoder(shipped, lookup, strict, longs)
           case _ =>
             val indexes = levels.map(KeyIndex.fromArrays(_).asInstanceOf[BytesIndex])
-            new BytesRowCoder(shipped, lookup, indexes.last, indexes.init)
+            new BytesRowCoder(shipped, lookup, strict, indexes.last, indexes.init)
         }
     }
   }
 }
 
-private sealed abstract class LongRowCoder(shipped: Array[AnyRef], lookup: InputLookup)
-    extends RowCoder(shipped, lookup) {
+private sealed abstract class LongRowCoder(
+    shipped: Array[AnyRef],
+    lookup: InputLookup,
+    strict: Boolean)
+    extends RowCoder(shipped, lookup, strict) {
   protected def find(value: Long): Int
   protected def findAll(values: Array[Long], count: Int, out: Array[Int]): Unit
 
@@ -71,10 +76,11 @@ private sealed abstract class LongRowCoder(shipped: Array[AnyRef], lookup: Input
 private final class DirectRowCoder(
     shipped: Array[AnyRef],
     lookup: InputLookup,
+    strict: Boolean,
     low: Long,
     protected val nullId: Int,
     ids: Array[Int])
-    extends LongRowCoder(shipped, lookup) {
+    extends LongRowCoder(shipped, lookup, strict) {
 
   override protected def find(value: Long): Int = {
     val at = value - low
@@ -90,8 +96,12 @@ private final class DirectRowCoder(
   }
 }
 
-private final class HashedRowCoder(shipped: Array[AnyRef], lookup: InputLookup, index: LongIndex)
-    extends LongRowCoder(shipped, lookup) {
+private final class HashedRowCoder(
+    shipped: Array[AnyRef],
+    lookup: InputLookup,
+    strict: Boolean,
+    index: LongIndex)
+    extends LongRowCoder(shipped, lookup, strict) {
   private val ids = index.finder
 
   override protected def nullId: Int = index.nullId
@@ -103,9 +113,10 @@ private final class HashedRowCoder(shipped: Array[AnyRef], lookup: InputLookup, 
 private final class BytesRowCoder(
     shipped: Array[AnyRef],
     lookup: InputLookup,
+    strict: Boolean,
     index: BytesIndex,
     ancestors: Array[BytesIndex])
-    extends RowCoder(shipped, lookup) {
+    extends RowCoder(shipped, lookup, strict) {
   private val ancestorIds = ancestors.map(_.finder)
   private val ancestorParts = lookup.ancestorParts.toArray
   private val ids = index.finder

@@ -1,97 +1,86 @@
 package sparkcat.plan
 
-import java.util.IdentityHashMap
+import scala.collection.mutable
 
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, SortOrder}
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.vectorized.ConstantColumnVector
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeReference}
+import org.apache.spark.sql.execution.{FileSourceScanExec, FilterExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.types.IntegerType
-import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import sparkcat.scan.{Cursor, Feed, Pending}
+import sparkcat.scan.{BatchFiles, BatchOperator, Chosen, Pipe}
 
-/** The coder of one input of a kernel. */
-private[sparkcat] final case class CoderOf(factory: KernelFactory, input: Int)
+private object BatchCodes {
+
+  /** The plan with its calls taking codes, made just above a file scan, in place of keys. */
+  def below(plan: SparkPlan): Option[SparkPlan] = {
+    val top = if (plan.isInstanceOf[ProjectExec]) plan else ProjectExec(plan.output, plan)
+    val pipe = Pipe.below(top) {
+      // Spark splits a bucketed table by size only where it knows every operator above the scan.
+      case files: FileSourceScanExec if !files.bucketedScan => BatchFiles(files)
+      case other => Some(other).filter(_.isInstanceOf[BatchCodesExec])
+    }
+    pipe.flatMap { pipe =>
+      val wanted = mutable.LinkedHashMap.empty[(Attribute, CoderFactory), Attribute]
+      val operators = pipe.operators.lazyZip(pipe.origins).map {
+        case (operator @ (_: ProjectExec | _: FilterExec), origins) =>
+          operator.transformExpressionsUp { case call: KernelCall =>
+            val codes = (for {
+              (input, i) <- call.inputs.zipWithIndex if !call.coded(i)
+              key <- Pipe.origin(input, origins)
+              coder <- call.factory.pureCoder(i)
+            } yield i -> wanted.getOrElseUpdate((key, coder), newCode())).toMap
+            val inputs = call.inputs.zipWithIndex.map { case (input, i) =>
+              codes.getOrElse(i, input)
+            }
+            KernelCall(inputs, call.factory, None, call.coded ++ codes.keySet)
+          }: SparkPlan
+        case (operator, _) => operator
+      }
+      if (wanted.isEmpty) None
+      else {
+        CodeVector.rehearse()
+        val (keys, coders) = wanted.keys.toSeq.unzip
+        val codes = wanted.values.toSeq
+        Pipe(pipe.batches, operators).rebuilt(plan.output, codes) {
+          BatchCodesExec(_, codes, keys, coders, pipe.batches)
+        }
+      }
+    }
+  }
+
+  private def newCode(): Attribute = AttributeReference("code", IntegerType, nullable = false)()
+}
 
 /**
- * Gives the `kept` columns of each batch, then each of the `keys` as its coder answers it. Taken a
- * column at a time, one table stays in the CPU's cache, and a large one overlaps its misses.
+ * Adds to each batch the `keys` as their coders answer them. Taken a column at a time, one table
+ * stays in the CPU's cache, and a large one overlaps its misses.
  */
-private[sparkcat] final case class BatchCodesExec(
-    output: Seq[Attribute],
+private final case class BatchCodesExec(
+    kept: Seq[Attribute],
+    added: Seq[Attribute],
     keys: Seq[Attribute],
-    coders: Seq[CoderOf],
+    coders: Seq[CoderFactory],
     child: SparkPlan)
-    extends SparkPlan {
-  private def kept = output.dropRight(keys.size)
+    extends BatchOperator {
 
   override def nodeName: String = "SparkcatCodes"
-  override def children: Seq[SparkPlan] = Seq(child)
-  override def supportsColumnar: Boolean = true
-  override def producedAttributes: AttributeSet = AttributeSet(output.takeRight(keys.size))
-  override def outputPartitioning: Partitioning = child.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
   override protected def stringArgs: Iterator[Any] = Iterator(keys)
 
   override protected def withNewChildrenInternal(replaced: IndexedSeq[SparkPlan]): SparkPlan =
     copy(child = replaced.head)
 
-  override protected def doExecute(): RDD[InternalRow] =
-    throw new IllegalStateException(s"$nodeName gives only batches")
-
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
-    val ordinals = child.output.map(_.exprId).zipWithIndex.toMap
-    val keptAt = kept.map(column => ordinals(column.exprId))
-    val coded = keys.lazyZip(coders).map((key, of) => (ordinals(key.exprId), key.dataType, of))
+    val keptAt = kept.map(ordinalOf)
+    val coded = keys.lazyZip(coders).map((key, coder) => (ordinalOf(key), key.dataType, coder))
     child.executeColumnar().mapPartitions { batches =>
-      val kernels = new IdentityHashMap[KernelFactory, Kernel]
-      val vectors = coded.map { case (ordinal, dataType, of) =>
-        val kernel = kernels.computeIfAbsent(of.factory, _.newKernel())
-        new CodeVector(ordinal, new Feed(dataType, kernel.coders(of.input)))
-      }
-      val scratch = new CodeVector.Scratch
+      Refusal.last.clearAtTaskEnd()
+      val chosen = new Chosen
+      val vectors = coded.map { case (at, dataType, coder) => new CodeVector(at, dataType, coder) }
       batches.map { batch =>
-        vectors.foreach(_.load(batch, scratch))
+        vectors.foreach(_.load(batch, chosen))
         new ColumnarBatch((keptAt.map(batch.column) ++ vectors).toArray, batch.numRows)
       }
     }
-  }
-}
-
-/** The codes of one column. Spark's constant vector supplies the methods of all other types. */
-private final class CodeVector(ordinal: Int, feed: Feed)
-    extends ConstantColumnVector(0, IntegerType) {
-  private var codes = Array.emptyIntArray
-  private var refused: ColumnVector = _
-
-  override def getInt(row: Int): Int =
-    if (refused == null) codes(row) else feed.fromVector(refused, row)
-
-  def load(batch: ColumnarBatch, scratch: CodeVector.Scratch): Unit = {
-    val (keys, size) = (batch.column(ordinal), batch.numRows)
-    if (codes.length < size) codes = new Array(size)
-    if (scratch.rows.length < size) scratch.rows = Array.range(0, size)
-    refused = null
-    try
-      for (from <- 0 until size by Cursor.MaxRows) {
-        val count = math.min(Cursor.MaxRows, size - from)
-        feed.fromVector(keys, scratch.rows, from, count, scratch.chunk, scratch.pending)
-        System.arraycopy(scratch.chunk, 0, codes, from, count)
-      }
-    catch {
-      // Only a row that is read may fail the query, and under a limit this one may never be.
-      case _: IllegalArgumentException => refused = keys
-    }
-  }
-}
-
-private object CodeVector {
-  final class Scratch {
-    var rows: Array[Int] = Array.emptyIntArray
-    val chunk: Array[Int] = new Array[Int](Cursor.MaxRows)
-    val pending: Pending = new Pending
   }
 }

@@ -17,19 +17,30 @@ private[sparkcat] object Frames {
   def timeZone: String = SQLConf.get.sessionLocalTimeZone
 
   /** A number that frames share when they differ only in their columns. */
-  def rowsHash(frame: Dataset[_]): Int =
-    Iterator
-      .iterate(plan(frame))(_.children.head)
-      .dropWhile(_.isInstanceOf[Project])
-      .next()
-      .semanticHash()
+  def rowsHash(frame: Dataset[_]): Int = Iterator
+    .iterate(plan(frame))(_.children.head)
+    .dropWhile(node => node.isInstanceOf[Project] || Fence.is(node))
+    .next()
+    .semanticHash()
 
   /** All columns, even those whose name is not unique. */
   def columns(frame: Dataset[_]): Seq[Column] = plan(frame).output.map(Spark.column)
 
-  def call(frame: Dataset[_], factory: KernelFactory, inputs: Seq[Column]): Column = {
-    BatchCodesStrategy.install(frame.sparkSession)
+  def call(factory: KernelFactory, inputs: Seq[Column]): Column =
     Spark.column(KernelCall(inputs.map(Spark.expression), factory))
+
+  /** Selects columns that hold calls, so that only a row of this frame can make one fail. */
+  def select(frame: Dataset[_], columns: Seq[Column]): DataFrame = {
+    val expressions = columns.map(Spark.expression)
+    if (!expressions.exists(KernelCall.canFailIn)) frame.select(columns: _*)
+    else {
+      val fenced = Fence.above(frame)
+      val witness = Some(plan(fenced).output.last)
+      val held = expressions.map(_.transformUp {
+        case call: KernelCall if call.factory.canFail => call.copy(witness = witness)
+      })
+      fenced.select(held.map(Spark.column): _*)
+    }
   }
 
   def plan(frame: Dataset[_]): LogicalPlan = frame.queryExecution.analyzed

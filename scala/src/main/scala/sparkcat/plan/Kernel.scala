@@ -27,9 +27,18 @@ private[sparkcat] trait KernelFactory extends Serializable {
   /** How the call reads in a plan. */
   def name: String
   def givesVector: Boolean
-  def canFail: Boolean = false
 
-  /** Whether the coder of this input only answers, and in every kernel the same. */
-  def isPure(input: Int): Boolean = false
+  /** Whether some value is refused. */
+  def canFail: Boolean = false
   def newKernel(): Kernel
+
+  /** The coder of this input alone, if it is pure. */
+  def pureCoder(input: Int): Option[CoderFactory] = None
+}
+
+/** Equal factories must give equal codes. */
+private[sparkcat] trait CoderFactory extends Serializable {
+
+  /** Unless `strict`, the coder may answer [[Coder.Refused]] where it would fail. */
+  def newCoder(strict: Boolean): Coder
 }

@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan, WholeStage
  * A file scan that gives column batches, if its format can.
  *
  * Past `maxFields` Spark reads batches but hands out rows, at many times the cost. The limit is for
- * generated code, which a [[Feed]] does not use; it is read from the relation's session.
+ * generated code, which a [[VectorFeed]] does not use; it is read from the relation's session.
  */
 private[sparkcat] object BatchFiles {
 

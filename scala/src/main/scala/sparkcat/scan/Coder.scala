@@ -59,6 +59,12 @@ private[sparkcat] abstract class Coder
     throw new IllegalStateException(s"${getClass.getName} was wired to a column of another type")
 }
 
+private[sparkcat] object Coder {
+
+  /** What a coder gives in place of an error, where the row may yet be dropped. */
+  final val Refused = Int.MinValue + 1
+}
+
 /** Strings that lie in one array. */
 private[sparkcat] final class Slices {
   var bytes: Array[Byte] = _

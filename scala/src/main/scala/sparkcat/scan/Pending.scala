@@ -5,21 +5,45 @@ import org.apache.spark.sql.vectorized.ColumnVector
 
 import sparkcat.bytes.{GrowingBytes, Memory}
 
-/** The rows of a chunk that no dictionary could answer, and room to gather their values. */
-private[sparkcat] final class Pending {
+/** Up to [[Cursor.MaxRows]] rows of a batch: `count` entries of `rows`, starting at `from`. */
+private[sparkcat] final class Chosen {
+  private[scan] var rows: Array[Int] = Array.emptyIntArray
+  private[scan] var from, count = 0
+  private[scan] val pending = new Pending
+  private var everyRow = Array.emptyIntArray
+
+  def apply(i: Int): Int = rows(from + i)
+
+  def among(rows: Array[Int], from: Int, count: Int): Chosen = {
+    this.rows = rows
+    this.from = from
+    this.count = count
+    this
+  }
+
+  /** The neighbouring rows from `first` on. */
+  def run(first: Int, count: Int): Chosen = {
+    if (everyRow.length < first + count) everyRow = Array.range(0, 2 * (first + count))
+    among(everyRow, first, count)
+  }
+}
+
+/** The chosen rows that no dictionary could answer, and room to gather their values. */
+private final class Pending {
   val places, rows, codes: Array[Int] = new Array[Int](Cursor.MaxRows)
   private val numbers = new Array[Long](Cursor.MaxRows)
   private val slices = new Slices
   private val copies = new GrowingBytes(1024)
 
   /** Lists the rows whose answer is missing, and counts them. */
-  def list(chunk: Array[Int], from: Int, count: Int, answers: Array[Int]): Int = {
-    var i = 0
-    while (i < count && answers(i) != Feed.NotCoded) i += 1
+  def list(chosen: Chosen, answers: Array[Int], at: Int): Int = {
+    val end = at + chosen.count
+    var i = at
+    while (i < end && answers(i) != Pending.NotCoded) i += 1
     var missing = 0
-    while (i < count) {
+    while (i < end) {
       places(missing) = i
-      rows(missing) = chunk(from + i)
+      rows(missing) = chosen(i - at)
       // NotCoded is the one int that is negative and one above a positive: no branch to mispredict.
       missing += (answers(i) & ~(answers(i) - 1)) >>> 31
       i += 1
@@ -36,6 +60,7 @@ private[sparkcat] final class Pending {
     numbers
   }
 
+  /** Null if they are too long to copy. */
   def texts(vector: ColumnVector, count: Int): Slices = {
     var i = 0
     vector match {
@@ -50,6 +75,7 @@ private[sparkcat] final class Pending {
         copies.length = 0
         while (i < count) {
           val text = vector.getUTF8String(rows(i))
+          if (text.numBytes > Cursor.MaxBytes - copies.length) return null
           slices.offsets(i) = Memory.ArrayStart + copies.length
           slices.lengths(i) = text.numBytes
           copies.put(text.getBaseObject, text.getBaseOffset, text.numBytes)
@@ -59,4 +85,8 @@ private[sparkcat] final class Pending {
     }
     slices
   }
+}
+
+private object Pending {
+  final val NotCoded = Int.MinValue
 }

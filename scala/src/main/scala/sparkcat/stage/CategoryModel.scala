@@ -2,13 +2,13 @@ package sparkcat.stage
 
 import com.fasterxml.jackson.databind.JsonNode
 import org.apache.spark.ml.param.Param
-import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{Column, DataFrame, Dataset, SparkSession}
 
 import sparkcat.keys.KeyCapture
 import sparkcat.lookup.{Lookup, Mapping}
 import sparkcat.params.{CategoryParams, InputNames}
+import sparkcat.plan.Frames
 import sparkcat.util.Json
 
 /** The base of models that look a value up for each category. */
@@ -32,7 +32,7 @@ private[sparkcat] abstract class CategoryModel[M <: CategoryModel[M]](shared: Mo
     transformSchema(dataset.schema)
     warnOfIdleParams()
     val added = outputColumns(dataset, lookup, raises = getHandleInvalid == "error")
-    dataset.select(col("*") +: added: _*)
+    Frames.select(dataset, Frames.columns(dataset) ++ added)
   }
 
   override protected def answer(method: String, request: JsonNode, dataset: Dataset[_]): DataFrame =

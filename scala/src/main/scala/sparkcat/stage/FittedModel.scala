@@ -9,7 +9,7 @@ import org.apache.spark.sql.{DataFrame, Dataset}
 import sparkcat.lookup.Lookup
 import sparkcat.model.{Fitted, Formula}
 import sparkcat.params.ColumnParams
-import sparkcat.shim.Spark
+import sparkcat.plan.SessionRules
 import sparkcat.storage.{Snapshot, StageWriter}
 import sparkcat.util.Json
 
@@ -50,16 +50,17 @@ private[sparkcat] abstract class FittedModel[M <: FittedModel[M]](
     state.lookup(formula)
   }
 
-  final override def transform(dataset: Dataset[_]): DataFrame = Spark.within(dataset) {
-    val model: FittedModel[M] = asRequested
-    get(internalRequest).map(Json.parse).filter(_.hasNonNull("method")) match {
-      case Some(request) =>
-        def frame = model.answer(request.get("method").asText, request, dataset)
-        if (request.hasNonNull("token")) state.remembered(request.get("token").asText)(frame)
-        else frame
-      case None => model.score(dataset)
+  final override def transform(dataset: Dataset[_]): DataFrame =
+    SessionRules.transforming(dataset) {
+      val model: FittedModel[M] = asRequested
+      get(internalRequest).map(Json.parse).filter(_.hasNonNull("method")) match {
+        case Some(request) =>
+          def frame = model.answer(request.get("method").asText, request, dataset)
+          if (request.hasNonNull("token")) state.remembered(request.get("token").asText)(frame)
+          else frame
+        case None => model.score(dataset)
+      }
     }
-  }
 
   final override def copy(extra: ParamMap): M = copyValues(blank, extra).setParent(parent)
 

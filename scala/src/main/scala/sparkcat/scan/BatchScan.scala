@@ -1,0 +1,54 @@
+package sparkcat.scan
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.expressions.AttributeReference
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
+import org.apache.spark.sql.execution.{FileSourceScanExec, SparkPlan}
+import org.apache.spark.sql.types.LongType
+
+/** Reads fields from the column batches at the bottom of a plan, where they reach its top as is. */
+private object BatchScan {
+
+  def apply[A: ClassTag](planned: SparkPlan, fields: Seq[Field])(
+      task: (Int, Cursor) => Iterator[A]): Option[RDD[A]] = {
+    VectorFeed.rehearse()
+    Tap.rehearse()
+    val plan = planned match {
+      case adaptive: AdaptiveSparkPlanExec => adaptive.finalPhysicalPlan
+      case other => other
+    }
+    val pipe = Pipe.below(plan) {
+      case files: FileSourceScanExec => BatchFiles(files)
+      case other => Some(other).filter(_.supportsColumnar)
+    }
+    pipe.flatMap { pipe =>
+      val inBatch = plan.output.map(Pipe.origin(_, pipe.origins.last)).map {
+        _.map(column => Place(inBatch = true, pipe.batches.output.indexOf(column)))
+      }
+      if (inBatch.forall(_.isEmpty)) None
+      else if (pipe.passesEveryRow && inBatch.forall(_.nonEmpty)) {
+        val places = fields.zip(inBatch.flatten).toMap
+        Some(pipe.batches.executeColumnar().mapPartitionsWithIndex { (partition, batches) =>
+          task(partition, new WholeBatchCursor(batches, places))
+        })
+      } else {
+        val number = AttributeReference("number", LongType, nullable = false)()
+        val computed = plan.output.zip(inBatch).collect { case (column, None) => column }
+        pipe.rebuilt(computed :+ number, Seq(number))(TapExec(_, Seq(number), pipe.batches)).map {
+          tapped =>
+            val ordinals = tapped.output.map(_.exprId).zipWithIndex.toMap
+            val numberAt = ordinals(number.exprId)
+            val places = fields.indices.map { i =>
+              fields(i) -> inBatch(i).getOrElse(
+                Place(inBatch = false, ordinals(plan.output(i).exprId)))
+            }.toMap
+            tapped.execute().mapPartitionsWithIndex { (partition, rows) =>
+              task(partition, new TappedCursor(rows, numberAt, places))
+            }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package sparkcat.scan
+
+import java.util.Locale
+import java.util.concurrent.atomic.AtomicBoolean
+
+import org.apache.spark.sql.internal.SQLConf
+import org.slf4j.LoggerFactory
+
+/** Code that results do not need, and that links to classes which a build of Spark may change. */
+private[sparkcat] final class OptionalPath(name: String) {
+  private val linked = new AtomicBoolean(true)
+
+  /** `body` must keep Spark's classes in classes of its own, or the caller would fail to load. */
+  def attempt[A](body: => Option[A]): Option[A] =
+    try if (linked.get) body else None
+    catch {
+      case cause @ (_: LinkageError | _: ReflectiveOperationException) =>
+        if (linked.getAndSet(false))
+          LoggerFactory
+            .getLogger(getClass)
+            .warn(s"sparkcat runs without its $name, which this Spark does not link to: $cause")
+        None
+    }
+}
+
+private[sparkcat] object FastPaths {
+  val Setting: String = "spark.sparkcat.fastPaths"
+
+  val batchScan: OptionalPath = new OptionalPath("batch scan")
+  val batchOperator: OptionalPath = new OptionalPath("batch operator")
+
+  /** Only the other two read batches, so the switch covers this one through them. */
+  val dictionaryIds: OptionalPath = new OptionalPath("dictionary ids")
+
+  def enabled: Boolean =
+    SQLConf.get.getConfString(Setting, "true").trim.toLowerCase(Locale.ROOT) match {
+      case "true" => true
+      case "false" => false
+      case other =>
+        throw new IllegalArgumentException(s"$Setting is '$other'. Set it to true or false.")
+    }
+}
