@@ -60,3 +60,23 @@ def test_an_unsupported_spark_gets_a_plain_message(version):
         RuntimeError, match=f"4.0.1 to 4.3 with Scala 2.13, and this is Spark {version}"
     ):
         require_supported(version)
+
+
+@pytest.mark.parametrize("jar", ["another", "ours"])
+def test_add_jar_hides_no_stage_from_other_threads(jar, tmp_path):
+    with zipfile.ZipFile(tmp_path / "another.jar", "w") as another:
+        another.writestr("nothing.txt", "")
+    printed = run_python(
+        """
+        import sys, sessions, sparkcat
+        from concurrent.futures import ThreadPoolExecutor
+        with sessions.session() as spark, ThreadPoolExecutor(1) as pool:
+            spark.sql(f"ADD JAR '{sys.argv[1]}'")
+            def share():
+                rows = spark.range(4)
+                return sparkcat.FrequencyEncoder(inputCol="id").fit(rows).transform(rows).first()[1]
+            print(share(), pool.submit(share).result())
+        """,
+        sparkcat.jar_path() if jar == "ours" else tmp_path / "another.jar",
+    )
+    assert printed.split() == ["0.25", "0.25"]

@@ -495,7 +495,7 @@ DAMAGE = {
     "metadata/ is missing": lambda folder: shutil.rmtree(folder / "metadata"),
     "metadata/ is not valid JSON": edit('"uid"', "uid"),
     "lacks an entry.*sources": edit('"sources"', '"other"'),
-    "has format 2.*Upgrade sparkcat": edit('"format":1', '"format":2'),
+    "has format 3.*Upgrade sparkcat": edit('"format":2', '"format":3'),
     "missing or cut: data/ has 0 records": lambda folder: data_file(folder).unlink(),
     "missing or cut": rewrite(lambda records: records.slice(1)),
     "is duplicated": lambda folder: shutil.copy(data_file(folder), folder / "data" / "again"),
@@ -507,6 +507,8 @@ DAMAGE = {
     "unknown column 'other'": replace("column", lambda names: ["other", *names[1:]]),
     "'text' are not those that were saved": replace("level", lambda levels: [1, *levels[1:]]),
     "'text' do not have the saved checksum": replace("values", lambda rows: [[0.5], *rows[1:]]),
+    "saved checksum": replace("values", lambda rows: [rows[1], rows[0], *rows[2:]]),
+    "is encrypted": lambda folder: data_file(folder).write_bytes(b"PARE" * 4),
     "do not have the saved checksum": replace(
         "bytes_key", lambda keys: [b"b" if key == b"a" else key for key in keys]
     ),

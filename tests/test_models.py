@@ -3,6 +3,7 @@
 import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 from pyspark.ml import Pipeline
 from pyspark.ml.evaluation import RegressionEvaluator
@@ -11,6 +12,7 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 
 from helpers import column
 from sparkcat import FrequencyEncoder, FrequencyEncoderModel, MeanEncoder, OrdinalEncoder
+from sparkcat.local import _format1
 
 
 @pytest.fixture
@@ -37,6 +39,72 @@ def test_a_cleared_param_is_cleared_in_the_jvm_and_in_a_save(train, tmp_path):
     encoder.clear(encoder.normalize)
     for cleared in model, FrequencyEncoderModel.load(str(tmp_path / "model")), encoder.fit(train):
         assert column(cleared.transform(train))[0] == 0.5
+
+
+@pytest.mark.parametrize("way", ["setter", "setParams", "set", "map"])
+def test_none_unsets_a_param(train, way):
+    def unset(stage, name):
+        param = stage.getParam(name)
+        if way == "map":
+            return stage.copy({param: None})
+        if way == "setter":
+            return getattr(stage, f"set{name.capitalize()}")(None)
+        stage.set(param, None) if way == "set" else stage.setParams(**{name: None})
+        return stage
+
+    def first(model):
+        return column(model.transform(train))[0]
+
+    for make, name, value in (MeanEncoder, "smoothing", 0), (FrequencyEncoder, "normalize", False):
+        encoder = make(inputCol="key", outputCol="out")
+        default = first(encoder.fit(train))
+        model = encoder.setParams(**{name: value}).fit(train)
+        changed = first(model)
+        assert changed != default
+        assert first(unset(model, name)) == first(unset(encoder, name).fit(train)) == default
+        assert first(model) == (changed if way == "map" else default)
+
+
+def test_every_kind_of_missing_value_is_listed_as_null(spark):
+    rows = spark.createDataFrame([("<NA>",), (None,), ("a",)], "k string")
+    encoder = OrdinalEncoder(inputCol="k", outputCol="out", handleInvalid="keep")
+    for listed in (
+        *(["a", missing] for missing in (pd.NA, pd.NaT, np.nan, np.datetime64("NaT"))),
+        pd.Series(["a", None], dtype="string"),
+    ):
+        assert column(encoder.setCategories({"k": listed}).fit(rows).transform(rows)) == [0, 2, 1]
+    days = spark.sql("select date'2020-01-01' as k")
+    encoder.setCategories({"k": np.array(["2020-02-01", "NaT", "2020-01-01"], "M8[ns]")})
+    assert column(encoder.fit(days).transform(days)) == [3]
+
+
+def test_boosters_take_the_feature_names(spark):
+    lightgbm, xgboost = map(pytest.importorskip, ["lightgbm", "xgboost"])
+    rows = spark.createDataFrame(
+        [(1, 2, 3, label) for label in ("<=50K", "[=50K", '{"a": 1}')], ["a b", "a_b", "c", "label"]
+    )
+    inputs = ["a b", "a_b", "(a_b, c)"]
+    encoder = MeanEncoder(inputCols=inputs, outputCol="m", targetType="multiclass", dropLast=False)
+    attributes = encoder.fit(rows).transform(rows).schema["m"].metadata["ml_attr"]["attrs"]
+    names = [entry["name"] for entry in attributes["numeric"]]
+    assert len(set(names)) == 9 and names[6] == "(a_b_c)__=50K"
+    raw = [f"{name}_{label}" for name in inputs for label in ("<=50K", "[=50K", '{"a": 1}')]
+    assert _format1._portable(raw) == names
+    data = np.zeros((2, 9))
+    assert lightgbm.Dataset(data, feature_name=names).construct().get_feature_name() == names
+    assert xgboost.DMatrix(data, feature_names=names).feature_names == names
+
+
+def test_parquet_encryption_may_be_configured(spark, train, tmp_path):
+    setting = "parquet.crypto.factory.class"
+    spark.conf.set(setting, "org.apache.parquet.crypto.keytools.PropertiesDrivenCryptoFactory")
+    try:
+        FrequencyEncoder(inputCol="key", outputCol="out").fit(train).save(str(tmp_path / "model"))
+        assert (
+            column(FrequencyEncoderModel.load(str(tmp_path / "model")).transform(train))[0] == 0.5
+        )
+    finally:
+        spark.conf.unset(setting)
 
 
 def test_the_default_output_name_survives_a_save(train, tmp_path):

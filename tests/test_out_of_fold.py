@@ -57,6 +57,24 @@ def test_nor_the_models_of_a_tuner(spark):
     assert not any(leaked(model, rows) for model in [tuned.bestModel, *tuned.subModels[0]])
 
 
+def test_a_tuner_validates_on_full_data_values(spark):
+    rows = ids(spark, 60).selectExpr("id % 7 as id", "label", "int(id % 2) as half")
+    stage = MeanEncoder(inputCol="id", outputCol="prediction", smoothing=1)
+    rmse = RegressionEvaluator()
+    errors = []
+    for half in range(2):
+        known = rows.where(f"half != {half}").toPandas()
+        held_out = rows.where(f"half = {half}").toPandas()
+        labels = known.groupby("id").label
+        means = (labels.sum() + known.label.mean()) / (labels.count() + 1)
+        errors.append(((held_out.id.map(means) - held_out.label) ** 2).mean() ** 0.5)
+    for estimator in stage, pipeline(stage):
+        tuner = CrossValidator(
+            estimator=estimator, estimatorParamMaps=[{}], evaluator=rmse, numFolds=2, foldCol="half"
+        )
+        assert tuner.fit(rows).avgMetrics == pytest.approx([sum(errors) / 2])
+
+
 def test_nor_the_stage_after_a_tuner(spark):
     rows = ids(spark)
     tuner = TrainValidationSplit(

@@ -13,6 +13,14 @@ from helpers import STAGES, column, sample
 from sparkcat import FrequencyEncoder
 
 each_stage = pytest.mark.parametrize("name", STAGES)
+OTHER_VALUES = {
+    "toString": lambda _: "other",
+    "toListString": lambda _: ["other"],
+    "toBoolean": lambda value: not value,
+    "toInt": lambda _: 77,
+    "toFloat": lambda _: 7.5,
+    "to_json": lambda _: {"other": ["a"]},
+}
 
 
 def fitted(name, data):
@@ -43,10 +51,15 @@ def test_saves_loads_and_copies(spark, name, tmp_path):
 def test_has_a_keyword_a_getter_and_a_setter_for_each_param(spark, name):
     stage = STAGES[name]()
     assert set(inspect.signature(type(stage)).parameters) == {param.name for param in stage.params}
-    for param, value in stage.extractParamMap().items():
+    for param in stage.params:
         suffix = param.name[0].upper() + param.name[1:]
-        assert getattr(stage, f"set{suffix}")(getattr(stage, f"get{suffix}")()) is stage
-        assert stage.getOrDefault(param) == value
+        setter, getter = getattr(stage, f"set{suffix}"), getattr(stage, f"get{suffix}")
+        before = settings(stage)
+        value = OTHER_VALUES[param.typeConverter.__name__](before.get(param.name))
+        assert setter(value) is stage and getter() == value
+        after = settings(stage)
+        assert {name for name in after if after[name] != before.get(name)} == {param.name}
+        assert setter(None) is stage and not stage.isSet(param)
 
 
 @pytest.mark.classic

@@ -60,22 +60,28 @@ def _attach_classic(context: Any) -> str:
     jvm = context._jvm
     url = jvm.java.io.File(jar_path()).toURI().toURL()
     loader = jvm.java.lang.Thread.currentThread().getContextClassLoader()
-
-    def add() -> None:
-        # Only this loader is shared by all of Py4J's threads.
-        mutable = loader
-        while not mutable.getClass().getName().endswith("URLClassLoader"):
-            mutable = mutable.getParent()
-        mutable.addURL(url)
-
+    shared = _shared_loader(loader)
     resource = "sparkcat/Handshake.class"
-    if loader.getResource(resource) is None:
-        _adding(add, f"spark-submit --jars {jar_path()}")
+    if shared.getResource(resource) is None:
+        # A jar that ADD JAR brought is used, but so far only this thread sees it.
+        found = loader.getResource(resource)
+        jar = found.openConnection().getJarFileURL() if found else url
+        _adding(lambda: shared.addURL(jar), f"spark-submit --jars {jar_path()}")
     # The driver keeps the jar from one context to the next, but executors do not.
     ours = url.toString() in loader.getResource(resource).toString()
     if ours and Path(jar_path()).name not in context._jsc.sc().listJars().mkString(","):
         context._jsc.addJar(url.toString())
     return str(jvm.sparkcat.Handshake().version())
+
+
+def _shared_loader(loader: Any) -> Any:
+    """Spark's outermost, which all of Py4J's threads see. ADD JAR gives one thread another."""
+    shared = loader
+    while loader is not None:
+        if loader.getClass().getName().startswith("org.apache.spark."):
+            shared = loader
+        loader = loader.getParent()
+    return shared
 
 
 def _attach_remote(session: Any) -> str:

@@ -16,7 +16,7 @@ class _FrequencyParams(CategoryParams):
     def getNormalize(self) -> bool:
         return self.getOrDefault(self.normalize)
 
-    def setNormalize(self: P, value: bool) -> P:
+    def setNormalize(self: P, value: bool | None) -> P:
         return self._set(normalize=value)
 
 

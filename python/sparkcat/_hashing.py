@@ -11,7 +11,7 @@ class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
     """Hashes columns into one sparse vector.
 
     A string, boolean or listed column adds 1 at the hash of ``name=value``, a number adds itself at
-    the hash of ``name``, and null adds nothing.
+    the hash of ``name``, and null or NaN adds nothing.
 
     >>> df = spark.createDataFrame([(2.5, True)], "double double, bool boolean")
     >>> HashingEncoder(inputCols=["double", "bool"], outputCol="v").transform(df).first().v
@@ -39,7 +39,7 @@ class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
     def getCategoricalCols(self) -> list[str] | None:
         return self._paramMap.get(self.categoricalCols)
 
-    def setCategoricalCols(self: P, value: list[str]) -> P:
+    def setCategoricalCols(self: P, value: list[str] | None) -> P:
         return self._set(categoricalCols=value)
 
     hashing: Param[str] = param(
@@ -49,8 +49,8 @@ class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
     def getHashing(self) -> str:
         return self.getOrDefault(self.hashing)
 
-    def setHashing(self: P, value: str) -> P:
+    def setHashing(self: P, value: str | None) -> P:
         return self._set(hashing=value)
 
-    def setNumFeatures(self: P, value: int) -> P:
+    def setNumFeatures(self: P, value: int | None) -> P:
         return self._set(numFeatures=value)

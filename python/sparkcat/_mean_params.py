@@ -27,7 +27,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getTargetType(self) -> str:
         return self.getOrDefault(self.targetType)
 
-    def setTargetType(self: P, value: str) -> P:
+    def setTargetType(self: P, value: str | None) -> P:
         return self._set(targetType=value)
 
     dropLast: Param[bool] = param(
@@ -39,7 +39,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getDropLast(self) -> bool:
         return self.getOrDefault(self.dropLast)
 
-    def setDropLast(self: P, value: bool) -> P:
+    def setDropLast(self: P, value: bool | None) -> P:
         return self._set(dropLast=value)
 
     blending: Param[str] = param(
@@ -51,7 +51,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getBlending(self) -> str:
         return self.getOrDefault(self.blending)
 
-    def setBlending(self: P, value: str) -> P:
+    def setBlending(self: P, value: str | None) -> P:
         return self._set(blending=value)
 
     smoothing: Param[float] = param(
@@ -63,7 +63,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getSmoothing(self) -> float | None:
         return self._paramMap.get(self.smoothing)
 
-    def setSmoothing(self: P, value: float) -> P:
+    def setSmoothing(self: P, value: float | None) -> P:
         return self._set(smoothing=value)
 
     minSamplesLeaf: Param[float] = param(
@@ -75,7 +75,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getMinSamplesLeaf(self) -> float:
         return self.getOrDefault(self.minSamplesLeaf)
 
-    def setMinSamplesLeaf(self: P, value: float) -> P:
+    def setMinSamplesLeaf(self: P, value: float | None) -> P:
         return self._set(minSamplesLeaf=value)
 
     hierarchy: Param[str] = param(
@@ -85,7 +85,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getHierarchy(self) -> dict[str, Any] | None:
         return from_json(self._paramMap.get(self.hierarchy))
 
-    def setHierarchy(self: P, value: dict[str, Any]) -> P:
+    def setHierarchy(self: P, value: dict[str, Any] | None) -> P:
         return self._set(hierarchy=value)
 
     numFolds: Param[int] = param(
@@ -95,7 +95,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getNumFolds(self) -> int:
         return self.getOrDefault(self.numFolds)
 
-    def setNumFolds(self: P, value: int) -> P:
+    def setNumFolds(self: P, value: int | None) -> P:
         return self._set(numFolds=value)
 
     foldCol: Param[str] = param(
@@ -105,7 +105,7 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getFoldCol(self) -> str | None:
         return self._paramMap.get(self.foldCol)
 
-    def setFoldCol(self: P, value: str) -> P:
+    def setFoldCol(self: P, value: str | None) -> P:
         return self._set(foldCol=value)
 
     averageFolds: Param[bool] = param(
@@ -117,11 +117,11 @@ class MeanParams(CategoryParams, HasLabelCol, HasSeed):
     def getAverageFolds(self) -> bool:
         return self.getOrDefault(self.averageFolds)
 
-    def setAverageFolds(self: P, value: bool) -> P:
+    def setAverageFolds(self: P, value: bool | None) -> P:
         return self._set(averageFolds=value)
 
-    def setLabelCol(self: P, value: str) -> P:
+    def setLabelCol(self: P, value: str | None) -> P:
         return self._set(labelCol=value)
 
-    def setSeed(self: P, value: int) -> P:
+    def setSeed(self: P, value: int | None) -> P:
         return self._set(seed=value)

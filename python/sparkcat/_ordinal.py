@@ -16,7 +16,7 @@ class _OrdinalParams(CategoryParams):
     def getCategories(self) -> dict[str, Any] | None:
         return from_json(self._paramMap.get(self.categories))
 
-    def setCategories(self: P, value: dict[str, Any]) -> P:
+    def setCategories(self: P, value: dict[str, Any] | None) -> P:
         return self._set(categories=value)
 
     order: Param[str] = param(
@@ -26,7 +26,7 @@ class _OrdinalParams(CategoryParams):
     def getOrder(self) -> str:
         return self.getOrDefault(self.order)
 
-    def setOrder(self: P, value: str) -> P:
+    def setOrder(self: P, value: str | None) -> P:
         return self._set(order=value)
 
     startIndex: Param[int] = param("startIndex", TypeConverters.toInt, "the first category's code")
@@ -34,7 +34,7 @@ class _OrdinalParams(CategoryParams):
     def getStartIndex(self) -> int:
         return self.getOrDefault(self.startIndex)
 
-    def setStartIndex(self: P, value: int) -> P:
+    def setStartIndex(self: P, value: int | None) -> P:
         return self._set(startIndex=value)
 
 

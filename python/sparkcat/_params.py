@@ -1,6 +1,7 @@
 """Params that several stages have."""
 
 import json
+from decimal import Decimal
 from typing import Any, TypeVar
 
 from pyspark.ml.param import Param, Params, TypeConverters
@@ -33,22 +34,29 @@ def _plain(value: Any) -> Any:
         raise TypeError(f"The set {value} has no order. Give its categories as a list.")
     if isinstance(value, bytes | bytearray):
         return value.decode()
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if getattr(getattr(value, "dtype", None), "kind", "") == "M" and hasattr(value, "item"):
+        # NumPy would turn nanoseconds into an int.
+        return list(value) if value.ndim else value.astype("M8[us]").item()
+    if isinstance(value, Decimal) and value.is_nan():
+        return None
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 class VectorParams(HasInputCols, HasOutputCol):
-    def setInputCols(self: P, value: list[str]) -> P:
+    def setInputCols(self: P, value: list[str] | None) -> P:
         return self._set(inputCols=value)
 
-    def setOutputCol(self: P, value: str) -> P:
+    def setOutputCol(self: P, value: str | None) -> P:
         return self._set(outputCol=value)
 
 
 class ColumnParams(VectorParams, HasInputCol, HasOutputCols):
-    def setInputCol(self: P, value: str) -> P:
+    def setInputCol(self: P, value: str | None) -> P:
         return self._set(inputCol=value)
 
-    def setOutputCols(self: P, value: list[str]) -> P:
+    def setOutputCols(self: P, value: list[str] | None) -> P:
         return self._set(outputCols=value)
 
 
@@ -64,7 +72,7 @@ class CategoryParams(ColumnParams, HasWeightCol):
     def getHandleInvalid(self) -> str:
         return self.getOrDefault(self.handleInvalid)
 
-    def setHandleInvalid(self: P, value: str) -> P:
+    def setHandleInvalid(self: P, value: str | None) -> P:
         return self._set(handleInvalid=value)
 
     minCount: Param[int] = param(
@@ -74,7 +82,7 @@ class CategoryParams(ColumnParams, HasWeightCol):
     def getMinCount(self) -> int | None:
         return self._paramMap.get(self.minCount)
 
-    def setMinCount(self: P, value: int) -> P:
+    def setMinCount(self: P, value: int | None) -> P:
         return self._set(minCount=value)
 
     maxCategories: Param[int] = param(
@@ -86,7 +94,7 @@ class CategoryParams(ColumnParams, HasWeightCol):
     def getMaxCategories(self) -> int | None:
         return self._paramMap.get(self.maxCategories)
 
-    def setMaxCategories(self: P, value: int) -> P:
+    def setMaxCategories(self: P, value: int | None) -> P:
         return self._set(maxCategories=value)
 
     maxModelBytes: Param[int] = param(
@@ -98,8 +106,8 @@ class CategoryParams(ColumnParams, HasWeightCol):
     def getMaxModelBytes(self) -> int | None:
         return self._paramMap.get(self.maxModelBytes)
 
-    def setMaxModelBytes(self: P, value: int) -> P:
+    def setMaxModelBytes(self: P, value: int | None) -> P:
         return self._set(maxModelBytes=value)
 
-    def setWeightCol(self: P, value: str) -> P:
+    def setWeightCol(self: P, value: str | None) -> P:
         return self._set(weightCol=value)

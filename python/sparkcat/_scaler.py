@@ -16,7 +16,7 @@ class _ScalerParams(ColumnParams):
     def getMethod(self) -> str:
         return self.getOrDefault(self.method)
 
-    def setMethod(self: P, value: str) -> P:
+    def setMethod(self: P, value: str | None) -> P:
         return self._set(method=value)
 
     withMean: Param[bool] = param(
@@ -26,7 +26,7 @@ class _ScalerParams(ColumnParams):
     def getWithMean(self) -> bool:
         return self.getOrDefault(self.withMean)
 
-    def setWithMean(self: P, value: bool) -> P:
+    def setWithMean(self: P, value: bool | None) -> P:
         return self._set(withMean=value)
 
     withStd: Param[bool] = param(
@@ -38,7 +38,7 @@ class _ScalerParams(ColumnParams):
     def getWithStd(self) -> bool:
         return self.getOrDefault(self.withStd)
 
-    def setWithStd(self: P, value: bool) -> P:
+    def setWithStd(self: P, value: bool | None) -> P:
         return self._set(withStd=value)
 
 

@@ -4,7 +4,7 @@ import json
 import uuid
 from typing import Any, ClassVar, TypeVar
 
-from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param import Param, TypeConverters
 from pyspark.ml.util import JavaMLReadable, JavaMLWritable
 from pyspark.ml.wrapper import JavaEstimator, JavaModel, JavaParams, JavaTransformer
 from pyspark.sql import DataFrame, SparkSession, is_remote
@@ -20,6 +20,8 @@ class Stage(JavaParams, JavaMLReadable[Any], JavaMLWritable):
     """A subclass lists the defaults of its own Params in ``_defaults``."""
 
     _java_obj: Any
+    # Cleared in the JVM only later: while a copy is made, it shares the original's object there.
+    _cleared: frozenset[str] = frozenset()
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -32,7 +34,8 @@ class Stage(JavaParams, JavaMLReadable[Any], JavaMLWritable):
         attach()
         self._java_obj = self._new_java_obj(f"sparkcat.{type(self).__name__}", self.uid)
         self._set_defaults()
-        self.setParams(**{k: v for k, v in arguments.items() if k not in ("self", "__class__")})
+        given = arguments.keys() - {"self", "__class__"}
+        self._set(**{name: arguments[name] for name in given if arguments[name] is not None})
 
     def _set_defaults(self) -> None:
         for base in reversed(type(self).__mro__):
@@ -45,16 +48,30 @@ class Stage(JavaParams, JavaMLReadable[Any], JavaMLWritable):
         return self
 
     def setParams(self: S, **params: Any) -> S:
-        """Sets the given Params, leaving out those that are None."""
-        return self._set(**{name: value for name, value in params.items() if value is not None})
+        """Sets the given Params. None unsets one, as it does in a setter or a param map."""
+        return self._set(**params)
+
+    def set(self, param: Param[Any], value: Any) -> None:
+        self._shouldOwn(param)
+        self._set(**{param.name: value})
 
     def clear(self, param: Param[Any]) -> None:
-        # On Connect, JavaParams.clear does nothing at all.
-        Params.clear(self, param)
-        super().clear(param)
+        self.set(param, None)
+
+    def _set(self: S, **kwargs: Any) -> S:
+        for name, value in kwargs.items():
+            if value is None:
+                self._paramMap.pop(getattr(self, name), None)
+                self._cleared = self._cleared | {name}
+            else:
+                super()._set(**{name: value})
+        return self
 
     def _transfer_params_to_java(self) -> None:
         # Defaults are equal on both sides, and each Param costs several calls to the JVM.
+        for name in self._cleared:
+            if not self.isSet(name):
+                self._java_obj.clear(self._java_obj.getParam(name))
         for given, value in self._paramMap.items():
             self._java_obj.set(self._make_java_param_pair(given, value))
 

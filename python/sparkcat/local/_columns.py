@@ -16,6 +16,8 @@ Column: TypeAlias = "pa.Array | list[Any]"
 Positions: TypeAlias = NDArray[np.integer[Any]]
 Doubles: TypeAlias = NDArray[np.float64]
 
+_MAX_SHOWN = 200
+
 
 def plain(value: Any) -> Any:
     """The built-in value that a NumPy or pandas scalar stands for; None for all that mean null."""
@@ -117,7 +119,8 @@ def split(text: str, separator: str) -> list[str]:
 
 
 def shown(value: Any) -> str:
-    return value.isoformat() if isinstance(value, date) else str(value)
+    text = value.isoformat() if isinstance(value, date) else str(value)
+    return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}... ({len(text)} characters)"
 
 
 def _used_entries(column: pa.DictionaryArray) -> tuple[pa.Array, Positions]:

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from sparkcat._version import __version__
+from sparkcat.local import _format1
+from sparkcat.local._checksum import Level, checksum
 from sparkcat.local._lookup import Lookup
 from sparkcat.local._model import LocalModel
 from sparkcat.local._records import files_in, read_levels
 from sparkcat.local._stages import Assembled, Encoded, Output, Scale, Scaled
 
-_FORMAT = 1
+_FORMAT = 2
 _PIPELINES = ("org.apache.spark.ml.PipelineModel", "pyspark.ml.pipeline.PipelineModel")
 _ASSEMBLER = "org.apache.spark.ml.feature.VectorAssembler"
 _SCALER = "sparkcat.ColumnScalerModel"
@@ -55,9 +57,9 @@ def _outputs(folder: Path, remedy: str) -> list[Output]:
         if saved_class == _ASSEMBLER:
             return [Assembled(params["outputCol"], params["inputCols"], params["handleInvalid"])]
         if saved_class == _SCALER:
-            return _scaled(folder, _model(metadata))
+            return _scaled(*_model(folder, metadata))
         if saved_class in _ENCODERS:
-            return _encoded(folder, _model(metadata), params["handleInvalid"] == "error")
+            return _encoded(*_model(folder, metadata), raises=params["handleInvalid"] == "error")
         if saved_class not in _PIPELINES:
             raise ValueError(
                 f"it is a {saved_class}, and sparkcat.local serves only fitted frequency, mean and "
@@ -66,8 +68,8 @@ def _outputs(folder: Path, remedy: str) -> list[Output]:
     return [output for stage in _stage_folders(folder) for output in _outputs(stage, remedy)]
 
 
-def _encoded(folder: Path, model: dict[str, Any], raises: bool) -> list[Output]:
-    inputs = zip(model["inputs"], model["sources"], read_levels(folder, model), strict=True)
+def _encoded(model: dict[str, Any], levels: list[list[Level]], raises: bool) -> list[Output]:
+    inputs = zip(model["inputs"], model["sources"], levels, strict=True)
     lookups = [Lookup(*described, model["timeZone"], raises) for described in inputs]
     return [
         Encoded(output["name"], [lookups[i] for i in output["inputs"]], output["features"])
@@ -75,8 +77,8 @@ def _encoded(folder: Path, model: dict[str, Any], raises: bool) -> list[Output]:
     ]
 
 
-def _scaled(folder: Path, model: dict[str, Any]) -> list[Output]:
-    inputs = zip(model["sources"], read_levels(folder, model), strict=True)
+def _scaled(model: dict[str, Any], levels: list[list[Level]]) -> list[Output]:
+    inputs = zip(model["sources"], levels, strict=True)
     scales = [Scale(source["name"], *only.values[0].tolist()) for source, (only,) in inputs]
     return [
         Scaled(output["name"], [scales[i] for i in output["inputs"]], output["features"])
@@ -84,14 +86,17 @@ def _scaled(folder: Path, model: dict[str, Any]) -> list[Output]:
     ]
 
 
-def _model(metadata: dict[str, Any]) -> Any:
+def _model(folder: Path, metadata: dict[str, Any]) -> tuple[dict[str, Any], list[list[Level]]]:
     own = metadata["sparkcat"]
+    if own["format"] == 1:
+        _format1.migrate(own["model"])
+        return own["model"], read_levels(folder, own["model"], _format1.checksum)
     if own["format"] != _FORMAT:
         raise ValueError(
-            f"it has format {own['format']}, and sparkcat {__version__} reads format {_FORMAT}. "
+            f"it has format {own['format']}, and sparkcat {__version__} reads 1 to {_FORMAT}. "
             "Upgrade sparkcat to load a newer format."
         )
-    return own["model"]
+    return own["model"], read_levels(folder, own["model"], checksum)
 
 
 def _metadata(folder: Path) -> Any:

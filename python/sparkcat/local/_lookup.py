@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pyarrow as pa
 
+from sparkcat.local._checksum import Level
 from sparkcat.local._columns import (
     Column,
     Doubles,
@@ -17,7 +18,7 @@ from sparkcat.local._columns import (
 )
 from sparkcat.local._index import ABSENT, Index
 from sparkcat.local._keys import Struct, joined, matcher, member_of_column, member_of_value
-from sparkcat.local._records import Level, require_intact
+from sparkcat.local._records import require_intact
 from sparkcat.local._tables import Batch
 
 

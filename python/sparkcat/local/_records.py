@@ -1,13 +1,14 @@
 """Reads a model's ``data/``, and accepts it only if it is exactly what the metadata describes."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+
+from sparkcat.local._checksum import Level
 
 _SCHEMA = pa.schema(
     {
@@ -23,17 +24,12 @@ _SCHEMA = pa.schema(
 )
 
 
-class Level(NamedTuple):
-    """The records of one input at one depth of its hierarchy. ``values`` has a row for each."""
-
-    long_keys: pa.Array
-    bytes_keys: pa.Array
-    seen: NDArray[np.bool_]
-    values: NDArray[np.float64]
-
-
 def files_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob("[!_.]*"))
+    """Unlike a glob, it does not take a folder that may not be read for an empty one."""
+    try:
+        return sorted(file for file in folder.iterdir() if file.name[0] not in "_.")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def require_intact(holds: bool, cause: str) -> None:
@@ -41,7 +37,9 @@ def require_intact(holds: bool, cause: str) -> None:
         raise ValueError(f"{cause}. Save or copy the model again.")
 
 
-def read_levels(folder: Path, model: dict[str, Any]) -> list[list[Level]]:
+def read_levels(
+    folder: Path, model: dict[str, Any], checksum: Callable[[Level], int]
+) -> list[list[Level]]:
     """For each input, its levels from the top."""
     inputs = model["inputs"]
     columns = pa.array([described["column"] for described in inputs])
@@ -60,13 +58,24 @@ def read_levels(folder: Path, model: dict[str, Any]) -> list[list[Level]]:
         for depth, level in enumerate(described["levels"]):
             own = records.slice(start, level["records"])
             levels[-1].append(_level(own, position, depth, described, model["folds"]))
+            require_intact(
+                (checksum(levels[-1][-1]) - level["checksum"]) % 2**64 == 0,
+                f"the records of '{described['column']}' do not have the saved checksum, so they "
+                "were changed",
+            )
             start += level["records"]
     return levels
 
 
 def _read(file: Path, model_id: int, columns: pa.Array) -> pa.Table:
+    # Read whole first, so that a fault of the disk is raised as it is, and not as damage.
+    content = file.read_bytes()
+    if content.endswith(b"PARE"):
+        raise ValueError(
+            f"data/{file.name} is encrypted. Save the model with Parquet's keys unset."
+        )
     try:
-        with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+        with pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True) as parquet:
             records = parquet.read()
         if sorted(records.column_names) != sorted(_SCHEMA.names):
             raise ValueError(f"its columns are not {', '.join(_SCHEMA.names)}")
@@ -88,40 +97,21 @@ def _level(
     records: pa.Table, position: int, depth: int, described: dict[str, Any], folds: int
 ) -> Level:
     column = {name: records[name].combine_chunks() for name in records.column_names}
-    width = len(described["fallback"])
+    cells, width = described["statistic"]["width"] * folds, len(described["fallback"])
     require_intact(
         _all_are(column["input"], position)
         and _all_are(column["level"], depth)
-        and _all_are(column["statistics"].value_lengths(), described["cellWidth"] * folds)
+        and _all_are(column["statistics"].value_lengths(), cells)
         and _all_are(column["values"].value_lengths(), width)
         and not column["seen"].null_count,
         f"the records of '{described['column']}' are not those that were saved",
     )
     statistics, values = (
-        column[name].flatten().to_numpy(zero_copy_only=False) for name in ("statistics", "values")
+        column[name].flatten().to_numpy(zero_copy_only=False).reshape(len(records), size)
+        for name, size in (("statistics", cells), ("values", width))
     )
     seen = column["seen"].to_numpy(zero_copy_only=False)
-    terms = (
-        statistics.view(np.int64),
-        values.view(np.int64),
-        seen,
-        column["long_key"].drop_null().to_numpy(),
-        _joined(column["bytes_key"].drop_null()),
-    )
-    checksum = sum(int(term.sum(dtype=np.int64)) for term in terms)
-    require_intact(
-        (checksum - described["levels"][depth]["checksum"]) % 2**64 == 0,
-        f"the records of '{described['column']}' do not have the saved checksum, so they were "
-        "changed",
-    )
-    return Level(column["long_key"], column["bytes_key"], seen, values.reshape(len(seen), width))
-
-
-def _joined(keys: pa.Array) -> NDArray[np.uint8]:
-    whole = pc.binary_join(
-        pa.LargeListArray.from_arrays([0, len(keys)], keys), pa.scalar(b"", keys.type)
-    )
-    return np.frombuffer(whole[0].as_py(), np.uint8)
+    return Level(column["long_key"], column["bytes_key"], seen, statistics, values)
 
 
 def _all_are(column: pa.Array, value: int) -> bool:

@@ -1,14 +1,14 @@
 """Reads columns from a pandas, Polars or Arrow table, and gives back one of the same kind."""
 
+import re
 import sys
 from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 
+from sparkcat.local._arrow import one_column
 from sparkcat.local._columns import Column, descend, resolve
-
-_FOR_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
 class Batch:
@@ -24,7 +24,12 @@ class Batch:
         top, steps = resolve(name, self.names)
         position = self.names.index(top)
         if position not in self._columns:
-            self._columns[position] = self._read(position)
+            try:
+                self._columns[position] = self._read(position)
+            except pa.ArrowException as cause:
+                raise ValueError(
+                    f"Column '{top}' cannot be read ({cause}). Convert it to a plain type."
+                ) from cause
         return descend(self._columns[position], steps, name)
 
     def write(self, name: str, column: pa.Array, replaced: str | None) -> None:
@@ -64,7 +69,7 @@ class _Arrow(Batch):
         return table
 
     def _read(self, position: int) -> Column:
-        return _one_array(self.table.column(position))
+        return one_column(self.table.column(position))
 
 
 class _Polars(Batch):
@@ -77,9 +82,10 @@ class _Polars(Batch):
 
     def _read(self, position: int) -> Column:
         series = self.table.to_series(position)
-        if series.dtype == sys.modules["polars"].Object:
+        # Arrow has no type for these, even inside a struct.
+        if re.search("Object|Int128", str(series.dtype)):
             return list(series)
-        return _one_array(series.to_arrow())
+        return one_column(series.to_arrow())
 
 
 class _Pandas(Batch):
@@ -99,6 +105,8 @@ class _Pandas(Batch):
 
 
 def _from_pandas(series: Any) -> Column:
+    if isinstance(series.dtype, sys.modules["pandas"].SparseDtype):
+        return _from_pandas(sys.modules["pandas"].Series(series.array.to_dense()))
     if series.dtype == "category":
         categories = _from_pandas(series.cat.categories)
         if isinstance(categories, list):
@@ -106,7 +114,7 @@ def _from_pandas(series: Any) -> Column:
         codes = series.cat.codes.to_numpy()
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), categories)
     if series.dtype != object:
-        return _one_array(pa.array(series, from_pandas=True))
+        return one_column(pa.array(series, from_pandas=True))
     return _text_or_objects(series.to_numpy())
 
 
@@ -116,13 +124,5 @@ def _text_or_objects(objects: Any) -> Column:
         with suppress(pa.ArrowException, UnicodeError, OverflowError):
             text = pa.array(objects, from_pandas=True)
             if text.type == pa.string():
-                return _one_array(text.cast(pa.large_string()))
+                return one_column(text.cast(pa.large_string()))
     return list(objects)
-
-
-def _one_array(column: Any) -> pa.Array:
-    if column.type in _FOR_VIEWS:
-        column = column.cast(_FOR_VIEWS[column.type])
-    if isinstance(column, pa.ChunkedArray):
-        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return column

@@ -3,12 +3,12 @@ package sparkcat
 import org.apache.spark.ml.param.{BooleanParam, Param}
 import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
 import org.apache.spark.sql.functions.when
-import org.apache.spark.sql.types.{NullType, NumericType, StructType}
+import org.apache.spark.sql.types.{NullType, NumericType, StringType, StructType}
 import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.aggregation.ColumnSummary
-import sparkcat.keys.KeyType
-import sparkcat.lookup.ScaleKernels
+import sparkcat.keys.{Input, KeyType}
+import sparkcat.lookup.{ScaleKernels, ScaledInput}
 import sparkcat.model.{Encoding, Fitted, FittedInput, Formula}
 import sparkcat.params.{ColumnParams, InputNames, Output}
 import sparkcat.plan.Frames
@@ -37,13 +37,14 @@ private[sparkcat] trait ScalerParams[Self] extends ColumnParams[Self] {
   override protected def idleParams: Seq[(Param[_], String)] =
     if (getMethod == "minmax") Seq(withMean, withStd).map((_, "method is 'minmax'")) else Nil
 
+  protected final def refusal(input: Input): Option[String] =
+    Option.unless(input.dataType.isInstanceOf[NumericType] || input.dataType == NullType)(
+      s"Column '${input.name}' has the type ${input.dataType.simpleString}, and ColumnScaler takes " +
+        "numbers. Cast it; for a CSV file, give the reader a schema or a nullValue.")
+
   /** The position of each output among the result's columns: its own input's, if named like it. */
   protected final def places(schema: StructType): Seq[Int] = {
     val inputs = resolveInputs(schema).toIndexedSeq
-    for (input <- inputs if !input.dataType.isInstanceOf[NumericType] && input.dataType != NullType)
-      fail(
-        s"Column '${input.name}' has the type ${input.dataType.simpleString}, and ColumnScaler takes " +
-          "numbers. Cast it; for a CSV file, give the reader a schema or a nullValue.")
     val fold = InputNames.folding
     val replaced = outputs.map { output =>
       val path = inputs(output.inputs.head).fields.head.path
@@ -69,21 +70,22 @@ final class ColumnScaler(override val uid: String)
 
   def this() = this(Identifiable.randomUID("ColumnScaler"))
 
-  override def transformSchema(schema: StructType): StructType = withOutputs(schema)
+  override def transformSchema(schema: StructType): StructType = {
+    resolveInputs(schema).flatMap(refusal).foreach(fail)
+    withOutputs(schema)
+  }
 
   override protected def learn(dataset: Dataset[_]): ColumnScalerModel = {
     val columns = resolveInputs(dataset.schema)
-    val inputs = columns.zip(ColumnSummary.of(dataset, columns)).map { case (column, summary) =>
+    val inputs = columns.zip(ColumnSummary.of(dataset, columns)).map { case (column, table) =>
+      val summary = table.stats
       if (Summary.count(summary) == 0)
         fail(s"Column '${column.name}' has no values: no rows, or only null and NaN. Leave it out.")
       if (Summary.least(summary).isInfinite || Summary.greatest(summary).isInfinite)
         fail(s"Column '${column.name}' has an infinite value. Replace it with null, or clip it.")
-      if (!summary.forall(java.lang.Double.isFinite))
-        fail(s"Column '${column.name}' spreads so far that its variance overflows. Scale it down.")
-      FittedInput(
-        column.name,
-        KeyType(NullType, combined = false),
-        Vector(Table.single(Summary, summary)))
+      if (Summary.range(summary).isInfinite)
+        fail(s"Column '${column.name}' spreads so far that its range overflows. Scale it down.")
+      FittedInput(column.name, KeyType(NullType, combined = false), Vector(table))
     }
     new ColumnScalerModel(uid, state(inputs, Table.noRows, rows = 0))
   }
@@ -104,6 +106,8 @@ final class ColumnScalerModel private[sparkcat] (override val uid: String, share
 
   override def transformSchema(schema: StructType): StructType = {
     requireAsFitted()
+    // Readers take a column with no values for text, so text fails only at its first value.
+    resolveInputs(schema).filter(_.dataType != StringType).flatMap(refusal).foreach(fail)
     withOutputs(schema)
   }
 
@@ -112,10 +116,13 @@ final class ColumnScalerModel private[sparkcat] (override val uid: String, share
     new Scale(getMethod == "minmax", getWithMean, getWithStd)
 
   override protected def score(dataset: Dataset[_]): DataFrame = {
+    transformSchema(dataset.schema)
     warnOfIdleParams()
-    val scales = lookup.encodings.map(scale => (scale.values(0), scale.values(1))).toIndexedSeq
-    val sources =
-      resolveInputs(dataset.schema).map(in => in.fields.head.in(dataset)).toIndexedSeq
+    val columns = resolveInputs(dataset.schema).toIndexedSeq
+    val scales = columns.zip(lookup.encodings).map { case (column, scale) =>
+      ScaledInput(scale.values(0), scale.values(1), refusal(column))
+    }
+    val sources = columns.map(_.fields.head.in(dataset))
     val added = outputs.map { output =>
       val inputs = output.inputs.map(sources)
       val scaled =
@@ -138,11 +145,15 @@ private final class Scale(minMax: Boolean, withMean: Boolean, withStd: Boolean) 
   override def key: String = s"minMax=$minMax withMean=$withMean withStd=$withStd"
 
   override def encode(fitted: Fitted, input: Int): Encoding = {
-    val summary = fitted.inputs(input).leaves.stats
-    val (least, mean) = (Summary.least(summary), Summary.mean(summary))
+    val table = fitted.inputs(input).leaves
+    val cell = table.stats
+    val varies = if (table.statistic.asInstanceOf[Summary].isConstant(cell)) 0 else 1
     val scale =
-      if (minMax) Array(least, Summary.greatest(summary) - least)
-      else Array(if (withMean) mean else 0, if (withStd) Summary.deviation(summary) else 1)
+      if (minMax) Array(Summary.least(cell), varies * Summary.range(cell))
+      else
+        Array(
+          if (withMean) Summary.mean(cell) else 0,
+          if (withStd) varies * Summary.deviation(cell) else 1)
     new Encoding(scale ++ scale, width = 2)
   }
 }

@@ -16,7 +16,7 @@ import sparkcat.storage.{StageReader, StageWriter}
 
 /**
  * Hashes columns into one sparse vector. A string, boolean or listed column adds 1 at the hash of
- * `name=value`, a number adds itself at the hash of `name`, and null adds nothing.
+ * `name=value`, a number adds itself at the hash of `name`, and null or NaN adds nothing.
  */
 final class HashingEncoder(override val uid: String)
     extends Transformer

@@ -13,7 +13,7 @@ import sparkcat.plan.Frames
 import sparkcat.stage.{CategoryEstimator, CategoryModel, ModelState}
 import sparkcat.statistics.{ListPlace, Table}
 import sparkcat.storage.StageReader
-import sparkcat.util.Json
+import sparkcat.util.{Json, Text}
 
 private[sparkcat] trait OrdinalParams[Self] extends CategoryParams[Self] {
   final val categories: Param[String] =
@@ -76,13 +76,13 @@ final class OrdinalEncoder(override val uid: String)
   private def fromList(input: Input, list: JsonNode): FittedInput = {
     if (!list.isArray || list.isEmpty)
       fail(
-        s"categories has $list for column '${input.name}'. Give a list of at least one category.")
+        s"categories has ${Text.brief(list)} for column '${input.name}'. Give a list of at least one category.")
     val keys = new ListedKeys(categories.name, input.name, input.keyType, Frames.timeZone)
     val table = new Table(keys.index, ListPlace, 1).reserve(list.size)
     for ((value, place) <- Json.items(list).zipWithIndex) {
       if (keys.add(value) != place)
         fail(
-          s"categories has a repeat, $value, for column '${input.name}'. List each category once.")
+          s"categories has a repeat, ${Text.brief(value)}, for column '${input.name}'. " + "List each category once.")
       ListPlace.set(table, place, place)
     }
     FittedInput(input.name, input.keyType, Vector(table))

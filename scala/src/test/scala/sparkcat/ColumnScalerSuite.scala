@@ -2,7 +2,8 @@ package sparkcat
 
 import org.apache.spark.ml.Pipeline
 import org.apache.spark.ml.feature.{MinMaxScaler, StandardScaler, VectorAssembler}
-import org.apache.spark.sql.Row
+import org.apache.spark.sql.functions.col
+import org.apache.spark.sql.{DataFrame, Row}
 
 class ColumnScalerSuite extends StageSuite {
   def variants = Map(
@@ -88,5 +89,32 @@ class ColumnScalerSuite extends StageSuite {
     assertFails("'x'", "no values")(scaler.fit(numbers(null, Double.NaN)))
     assertFails("'x'", "no rows")(scaler.fit(numbers()))
     assertFails("'x'", "string", "Cast")(scaler.fit(frame("x string", "1")))
+  }
+
+  test("a spread within rounding error is none, but whole numbers do not round") {
+    for (method <- Seq("standard", "minmax")) {
+      def score(train: DataFrame) =
+        values(scaler.setMethod(method).fit(train).transform(numbers(0.31)))
+      score(numbers(0.3, 0.1 + 0.2)) shouldBe Seq(0)
+      score(frame("x float", 0.3f, Math.nextUp(0.3f))) shouldBe Seq(0)
+      score(frame("x long", 1L << 52, (1L << 52) + 1)).head should be < -1e15
+    }
+  }
+
+  test("very large and very small values scale as others do, however they are split") {
+    for (unit <- Seq(1e200, 5e307, 1e-200, 1e-310); partitions <- Seq(1, 3)) {
+      val rows = spark.range(1, 4, 1, partitions).select((col("id") * unit).as("x"))
+      val model = scaler.fit(rows)
+      assertNear(values(model.transform(rows)), Seq(-1, 0, 1), 1e-12)
+      assertNear(values(model.setMethod("minmax").transform(rows)), Seq(0, 0.5, 1), 1e-12)
+    }
+    assertFails("'x'", "range overflows")(scaler.fit(numbers(-1e308, 1e308)))
+  }
+
+  test("a batch's column of nulls may have been read as text") {
+    val model = scaler.fit(numbers(1.0, 2.0))
+    model.transform(frame("x string", Row(null))).head() shouldBe Row(null, null)
+    assertFails("'x'", "string", "Cast")(model.transform(frame("x string", "1")).collect())
+    assertFails("'x'", "date", "Cast")(model.transform(frame("x date")))
   }
 }

@@ -39,6 +39,15 @@ class FrequencyEncoderSuite extends StageSuite {
       Seq(2.0 / 3, 1.0 / 3, 0))
   }
 
+  test("an unseen key is shown as it is, and cut short") {
+    val message = intercept[Exception](
+      encoder().fit(keys("a")).transform(keys("😀" * 250000)).collect()).getMessage
+    message should include("😀... (250000 characters)")
+    message.length should be < 10000
+    assertFails("'300'")(
+      encoder().fit(frame("k byte", 1.toByte)).transform(frame("k int", 300)).collect())
+  }
+
   test("keys are exact") {
     counts(frame("k double", 1.0, Double.NaN, null)) shouldBe Seq(1, 2, 2)
     counts(frame("k float", 0.0f, -0.0f)) shouldBe Seq(2, 2)
@@ -82,7 +91,8 @@ class FrequencyEncoderSuite extends StageSuite {
         .fromStructField(stage.transform(train).schema.last)
         .attributes
         .get
-        .map(_.name.get) shouldBe inputs
+        .map(_.name.get) shouldBe
+        Seq("sepal.width", "S.c", "*/_a_\\u000a_`$_b_`_(c_d)", "(`sepal.width`_s.c)")
     }
   }
 
@@ -118,6 +128,18 @@ class FrequencyEncoderSuite extends StageSuite {
     val pairs = counter("(a, b)").fit(frame("a int, b string", (1, "x")))
     values(pairs.transform(frame("a string, b string", ("1.0", "x")))) shouldBe Seq(1)
     assertFails("(NA, x)")(pairs.transform(frame("a string, b string", ("NA", "x"))).collect())
+  }
+
+  test("a column of nulls is the null category, whatever type it was read as") {
+    val place = "struct<a:int, b:string>"
+    for (
+      (was, known) <- Seq("string" -> "a", place -> Row(1, "x"));
+      now <- Seq("double", "date", "void", "struct<c:int>"); input <- Seq("k", "(k, n)")
+    ) {
+      val model = counter(input).fit(frame(s"k $was, n int", (null, 1), (null, 1), (known, 1)))
+      val batch = frame(s"k $now, n int", (null, 1))
+      values(model.transform(if (now == "void") batch else parquet(batch))) shouldBe Seq(2)
+    }
   }
 
   test("an ambiguous change of type is refused") {

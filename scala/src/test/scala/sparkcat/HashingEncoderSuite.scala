@@ -50,7 +50,7 @@ class HashingEncoderSuite extends StageSuite {
       "n * 99999999999999",
       "cast(n / 7 as float)",
       "n / 7e9d",
-      "nanvl(sqrt(n), double('nan'))",
+      "sqrt(abs(n))",
       "cast(n / 7 as decimal(9, 3))",
       "cast(n / 1e9BD as decimal(30, 12))",
       "concat(repeat('x', cast(abs(n) % 20 as int)), n)",
@@ -129,5 +129,15 @@ class HashingEncoderSuite extends StageSuite {
     assertFails("'d'", "date")(hasher("d").transform(frame("d date")))
     assertFails("categoricalCols", "'x'")(
       hasher("key").setCategoricalCols(Array("x")).transform(data))
+  }
+
+  test("NaN adds nothing unless it is a category, and infinity is refused") {
+    val rows = frame("x double", Double.NaN)
+    vectors(hasher("x").transform(rows)).head.indices shouldBe empty
+    val theirs = new FeatureHasher().setInputCols("x").setCategoricalCols(Array("x"))
+    vectors(hasher("x").setCategoricalCols(Array("x")).transform(rows)) shouldBe
+      vectors(theirs.setOutputCol("out").transform(rows))
+    assertFails("'x'", "-Infinity", "clip")(
+      vectors(hasher("x").transform(frame("x float", Float.NegativeInfinity))))
   }
 }

@@ -3,11 +3,14 @@ package sparkcat
 import java.util.concurrent.Semaphore
 import java.util.concurrent.atomic.AtomicLong
 
-import scala.util.Random
+import scala.util.{Random, Try}
 
+import org.apache.spark.ml.Estimator
 import org.apache.spark.scheduler.{SparkListener, SparkListenerJobEnd, SparkListenerTaskEnd}
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.functions.col
+import org.scalatest.concurrent.Eventually.{eventually, timeout}
+import org.scalatest.time.{Seconds, Span}
 
 import sparkcat.bytes.Memory
 import sparkcat.scan.DictionaryCodes
@@ -137,5 +140,20 @@ class LimitsSuite extends SparkSuite {
     Seq("4.0.1", "4.1.0-preview1", "4.3.12").foreach(Spark.requireSupported)
     for (version <- Seq("3.5.4", "4.0.0", "4.4.0", "5.0.1"))
       assertFails("4.0.1 to 4.3", version)(Spark.requireSupported(version))
+  }
+
+  test("a cancelled fit stops its tasks at once") {
+    val context = spark.sparkContext
+    def running = context.statusTracker.getExecutorInfos.map(_.numRunningTasks).sum
+    val rows = spark.range(0, 100000000000L, 1, 2).selectExpr("id % 10 as k")
+    for (stage <- Seq[Estimator[_]](encoder, new ColumnScaler().setInputCol("k"))) {
+      val fitting = new Thread(() => Try(stage.fit(rows)): Unit)
+      fitting.start()
+      eventually(timeout(Span(60, Seconds)))(running shouldBe 2)
+      context.cancelAllJobs()
+      fitting.join()
+      // Left alone, they would take many minutes.
+      eventually(timeout(Span(20, Seconds)))(running shouldBe 0)
+    }
   }
 }

@@ -56,6 +56,16 @@ class OrdinalEncoderSuite extends StageSuite {
   test("a bad list is refused") {
     assertFails("repeat", "'k'")(listing(1, "1.0").fit(frame("k int")))
     assertFails("1.5", "'k'", "int")(listing(1.5).fit(frame("k int")))
+    for (
+      (kind, value) <- Seq[(String, Any)](
+        "byte" -> 300,
+        "short" -> -32769,
+        "int" -> (1L << 31),
+        "float" -> 1e39,
+        "decimal(2, 1)" -> 10)
+    )
+      assertFails("'k'", "not a value of type")(listing(value).fit(frame(s"k $kind")))
+    listing(-128, 127).fit(frame("k byte")).mapping("k").count() shouldBe 2
     assertFails("at least one")(listing().fit(keys()))
     assertFails("minCount", "every input has a list")(
       listing("a").setHandleInvalid("keep").setMinCount(2).fit(keys()))

@@ -155,7 +155,8 @@ class OutOfFoldSuite extends SparkSuite {
   test("another frame, or a single fold, is refused") {
     val model = encoder.fit(small)
     assertFails("5 rows", "had 6")(model.transformTraining(small.limit(5)))
-    assertFails("label")(model.transformTraining(small.withColumn("label", col("fold") * 0)))
+    assertFails("other label or weight totals")(
+      model.transformTraining(small.withColumn("label", col("fold") * 0)))
     assertFails("two folds", "'one'")(
       training(encoder.setFoldCol("one"), small.withColumn("one", col("fold") * 5)))
     assertFails("averageFolds")(encoder.setNumFolds(1).setAverageFolds(true).fit(small))
@@ -202,6 +203,21 @@ class OutOfFoldSuite extends SparkSuite {
       .fit(rows)
     for (model <- tuned.subModels.flatten :+ tuned.bestModel)
       leaked(model.asInstanceOf[PipelineModel], rows) shouldBe false
+    val halves = rows.selectExpr("k % 7 as k", "label", "int(k % 2) as half")
+    val predicting = encoder.setOutputCol("prediction")
+    val expected = (0 to 1).map { half =>
+      val model = predicting.fit(halves.where(col("half") =!= half))
+      auc.evaluate(model.transform(halves.where(col("half") === half)))
+    }
+    new CrossValidator()
+      .setEstimator(pipeline(predicting))
+      .setEstimatorParamMaps(grid.take(1))
+      .setEvaluator(auc)
+      .setNumFolds(2)
+      .setFoldCol("half")
+      .fit(halves)
+      .avgMetrics
+      .head shouldBe expected.sum / 2 +- 1e-12
     val inner = new TrainValidationSplit()
       .setEstimator(pipeline(features(), tree.setPredictionCol("inner")))
       .setEstimatorParamMaps(grid.take(1))

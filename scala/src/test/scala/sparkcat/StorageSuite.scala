@@ -115,8 +115,8 @@ class StorageSuite extends SparkSuite {
 
   test("wrong metadata, or a newer format, fails the load") {
     assertRefused(
-      editMetadata(saved())(_.replace("\"format\":1", "\"format\":2")),
-      "format 2",
+      editMetadata(saved())(_.replace("\"format\":2", "\"format\":3")),
+      "format 3",
       "Upgrade")
     assertRefused(editMetadata(saved())(_.take(100)), "not valid JSON")
     assertRefused(
@@ -138,6 +138,50 @@ class StorageSuite extends SparkSuite {
     }
     dataFiles(path) should not be empty
     assertRefused(path, "metadata/ is missing")
+  }
+
+  test("numbers that change places, in a record or between two, fail the load") {
+    def swapped(column: String) = rewrite(saved()) { records =>
+      val other = s"lead(`$column`) over (order by `$column`, long_key, bytes_key)"
+      val first = s"first(`$column`) over (order by `$column`, long_key, bytes_key)"
+      val (ofB, rest) = (records.where("column = 'b'"), records.where("column != 'b'"))
+      ofB.withColumn(column, expr(s"coalesce($other, $first)")).union(rest)
+    }
+    Seq("values", "statistics", "bytes_key").foreach(c => assertRefused(swapped(c), "checksum"))
+    val crossed = rewrite(saved())(
+      _.withColumnsRenamed(Map("values" -> "v", "statistics" -> "values"))
+        .withColumnRenamed("v", "statistics"))
+    assertRefused(crossed, "checksum")
+  }
+
+  test("a fault of the file system is named, and not called damage") {
+    val path = saved()
+    for (fault <- Seq("list", "open", "read"))
+      withConf(
+        "fs.flaky.impl" -> classOf[FlakyDisk].getName,
+        "fs.flaky.impl.disable.cache" -> "true",
+        "fault" -> fault) {
+        val message = intercept[Exception](FrequencyEncoderModel.load(s"flaky://$path")).getMessage
+        message should (include(s"no $fault") and not include "damaged" and not include "missing")
+      }
+  }
+
+  test("a model is encrypted and decrypted as the session's Parquet files are") {
+    val factory = "parquet.crypto.factory.class" ->
+      "org.apache.parquet.crypto.keytools.PropertiesDrivenCryptoFactory"
+    val keys = Seq(
+      "parquet.encryption.kms.client.class" -> classOf[PlainKms].getName,
+      "parquet.encryption.uniform.key" -> "master")
+    val outside = "parquet.encryption.key.material.store.internally" -> "false"
+    val expected = values(encoder.fit(rows).transform(rows))
+    for (settings <- Seq(Nil, keys, keys :+ outside)) {
+      val path = withConf(factory +: settings: _*) {
+        val path = saved()
+        values(FrequencyEncoderModel.load(path.toString).transform(rows)) shouldBe expected
+        path
+      }
+      if (settings.nonEmpty) assertRefused(path, "could not be decrypted")
+    }
   }
 
   test("a path that exists is kept unless overwrite is asked for") {
@@ -167,4 +211,45 @@ class FullDisk extends org.apache.hadoop.fs.RawLocalFileSystem {
         else super.write(byte)
       }
     }
+}
+
+/** The local disk, failing at the step that the setting `fault` names. */
+class FlakyDisk extends org.apache.hadoop.fs.RawLocalFileSystem {
+  import org.apache.hadoop.fs._
+
+  override def getUri: java.net.URI = java.net.URI.create("flaky:///")
+
+  private def step(name: String): Unit = if (getConf.get("fault") == name)
+    throw (if (name == "read") new java.net.SocketTimeoutException(s"no $name")
+           else new java.nio.file.AccessDeniedException(s"no $name"))
+
+  override def listStatus(path: org.apache.hadoop.fs.Path): Array[FileStatus] = {
+    step("list")
+    super.listStatus(path)
+  }
+
+  override def open(path: org.apache.hadoop.fs.Path, bufferSize: Int): FSDataInputStream =
+    if (!path.getName.endsWith(".parquet")) super.open(path, bufferSize)
+    else {
+      step("open")
+      new FSDataInputStream(new FSInputStream {
+        override def seek(position: Long): Unit = ()
+        override def getPos: Long = 0
+        override def seekToNewSource(position: Long): Boolean = false
+        override def read(): Int = { step("read"); -1 }
+      })
+    }
+}
+
+/** A key service that wraps keys in Base64. */
+class PlainKms extends org.apache.parquet.crypto.keytools.KmsClient {
+  override def initialize(
+      conf: org.apache.hadoop.conf.Configuration,
+      id: String,
+      url: String,
+      token: String): Unit = ()
+  override def wrapKey(key: Array[Byte], master: String): String =
+    java.util.Base64.getEncoder.encodeToString(key)
+  override def unwrapKey(key: String, master: String): Array[Byte] =
+    java.util.Base64.getDecoder.decode(key)
 }

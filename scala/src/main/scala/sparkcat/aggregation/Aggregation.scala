@@ -18,7 +18,7 @@ import sparkcat.statistics.Limits
 private[sparkcat] final class Aggregation(context: SparkContext, job: Job, budget: Budget) {
   import Aggregation._
 
-  private val reducer = Reducer(job, TaskMemory(Cluster.tasksPerHeap(context)))
+  private val reducer = Reducer(job, TaskMemory(Cluster.coresPerHeap(context)))
   private val maxShard = Cluster.maxTaskResult(context) / 2
   private val perJob = math.min(Cluster.maxJobResult(context) / 2, budget.maxBytes / 2)
 

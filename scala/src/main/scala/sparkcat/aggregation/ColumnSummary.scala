@@ -1,32 +1,42 @@
 package sparkcat.aggregation
 
 import org.apache.spark.sql.Dataset
+import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 import sparkcat.keys.Input
 import sparkcat.scan.{Cursor, Reader, Scan}
-import sparkcat.statistics.Summary
+import sparkcat.statistics.{Summary, Table}
 
 /** Summarizes numeric columns, all in one pass. */
 private[sparkcat] object ColumnSummary {
 
-  /** A cell of [[Summary]] for each input. */
-  def of(frame: Dataset[_], inputs: Seq[Input]): Seq[Array[Double]] = {
+  /** For each input, a table with one cell of [[Summary]]. */
+  def of(frame: Dataset[_], inputs: Seq[Input]): Seq[Table] = {
     val scan = Scan(inputs.flatMap(_.fields))(_(frame))
     val parts = scan.run((_, cursor) => Iterator(summarize(cursor, inputs)))(_.collect())
-    val cells = Array.fill(inputs.size)(new Array[Double](Summary.width))
-    // In partition order, so that the same data gives the same bits.
-    for (part <- parts; i <- cells.indices) Summary.merge(cells(i), 0, part(i), 0)
-    cells.toSeq
+    inputs.map(statistic).zipWithIndex.map { case (summary, i) =>
+      val cell = new Array[Double](summary.width)
+      // In partition order, so that the same data gives the same bits.
+      parts.foreach(part => summary.merge(cell, 0, part(i), 0))
+      Table.single(summary, cell)
+    }
+  }
+
+  private def statistic(input: Input): Summary = input.dataType match {
+    case DoubleType => Summary(53)
+    case FloatType => Summary(24)
+    case _ => Summary(0)
   }
 
   private def summarize(cursor: Cursor, inputs: Seq[Input]): Array[Array[Double]] = {
     val columns = Array.fill(inputs.size)(new NumberColumn)
     val readers = inputs.lazyZip(columns).map((in, column) => new Reader(in.fields, Seq(column)))
-    val cells = Array.fill(inputs.size)(new Array[Double](Summary.width))
+    val summaries = inputs.map(statistic).toArray
+    val cells = summaries.map(summary => new Array[Double](summary.width))
     val all = readers.toArray
     for (count <- Iterator.continually(cursor.read(all, Cursor.MaxRows)).takeWhile(_ > 0))
       for (i <- columns.indices) {
-        Summary.merge(cells(i), 0, Summary.of(columns(i).values, count), 0)
+        summaries(i).merge(cells(i), 0, Summary.of(columns(i).values, count), 0)
         columns(i).rewind()
       }
     cells

@@ -1,11 +1,11 @@
 package sparkcat.aggregation
 
 /** What the tables of one task may take. */
-private final case class TaskMemory(tasksPerHeap: Option[Int]) {
+private final case class TaskMemory(coresPerHeap: Option[Int]) {
 
   /** Tables double as they grow, and are copied twice more on their way out. */
   def bytes: Long = {
-    val tasks = tasksPerHeap.getOrElse(Runtime.getRuntime.availableProcessors)
+    val tasks = coresPerHeap.getOrElse(Runtime.getRuntime.availableProcessors)
     math.min(Runtime.getRuntime.maxMemory / tasks / 12, 384L << 20)
   }
 }

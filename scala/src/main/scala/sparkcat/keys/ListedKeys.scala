@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode
 import org.apache.spark.sql.types.{DataType, NumericType, StringType, StructType}
 
 import sparkcat.plan.Values
-import sparkcat.util.Json
+import sparkcat.util.{Json, Text}
 
 /** Reads the categories that a Param lists, as the type of their column. */
 private[sparkcat] final class ListedKeys(
@@ -47,10 +47,14 @@ private[sparkcat] final class ListedKeys(
             .applyAsInt(value.asText.getBytes(UTF_8))
         case _ => Values.parse(value.asText, dataType, timeZone, capture).getOrElse(-1)
       }
-      if (code < 0) unreadable()
+      val overflowed = Numbers.decode(capture.key, dataType) match {
+        case double: Double => double.isInfinite && value.asText.exists(_.isDigit)
+        case _ => !Numbers.holds(dataType, capture.key)
+      }
+      if (code < 0 || overflowed) unreadable()
       Seq(capture.key)
   }
 
   private def refuse(value: JsonNode, wanted: String): Nothing = throw new IllegalArgumentException(
-    s"$param has $value for column '$column', which is not $wanted. Correct it, or cast the column.")
+    s"$param has ${Text.brief(value)} for column '$column', which is not $wanted. Correct it, or cast the column.")
 }

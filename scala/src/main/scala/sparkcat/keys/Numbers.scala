@@ -46,6 +46,13 @@ private[sparkcat] object Numbers {
   /** Makes the bits of doubles sort as longs, and is its own inverse. */
   private def flipNegative(bits: Long): Long = bits ^ (bits >> 63 & Long.MaxValue)
 
+  /** Whether the type has the number that this key stands for. */
+  def holds(dataType: DataType, key: Any): Boolean = key match {
+    case whole: Long if isWhole(dataType) =>
+      BigInteger.valueOf(whole).bitLength < 8 * dataType.defaultSize
+    case _ => true
+  }
+
   def isIntegral(value: BigDecimal): Boolean = value.stripTrailingZeros.scale <= 0
 
   private abstract class Converter(source: DataType, target: KeyCoder) extends Coder {

@@ -3,7 +3,7 @@ package sparkcat.lookup
 import java.math.BigDecimal
 import java.nio.charset.StandardCharsets.{UTF_16LE, UTF_8}
 
-import org.apache.spark.sql.types.{BooleanType, DataType, FloatType}
+import org.apache.spark.sql.types.{BooleanType, DataType, DoubleType, FloatType}
 
 import sparkcat.bytes.{GrowingBytes, Memory}
 import sparkcat.plan.{CoderFactory, Kernel, KernelFactory, SparseVectorRow, VectorKernel}
@@ -20,6 +20,8 @@ private[sparkcat] final case class HashKernels(inputs: Seq[HashedInput], size: I
 
   override def name: String = "sparkcat_hash"
   override def givesVector: Boolean = true
+  override def canFail: Boolean =
+    inputs.exists(in => !in.categorical && (in.dataType == DoubleType || in.dataType == FloatType))
 
   override def pureCoder(input: Int): Option[CoderFactory] =
     Option.when(inputs(input).categorical)(CategoryBuckets(inputs(input), size, alink))
@@ -28,7 +30,7 @@ private[sparkcat] final case class HashKernels(inputs: Seq[HashedInput], size: I
     val amounts = Array.fill(inputs.size)(1.0)
     val coders = inputs.zipWithIndex.map { case (input, i) =>
       pureCoder(i).fold[Coder](
-        new NumberBucket(new Buckets(input.name, size, alink).ofText(""), amounts, i))(
+        new NumberBucket(input.name, new Buckets(input.name, size, alink).ofText(""), amounts, i))(
         _.newCoder(strict = true))
     }
     new HashKernel(coders.toArray, amounts, size)
@@ -109,15 +111,19 @@ private final class CategoryBucket(buckets: Buckets, dataType: DataType) extends
     buckets.ofUtf8(base, offset, length)
 }
 
-private final class NumberBucket(bucket: Int, amounts: Array[Double], position: Int)
+private final class NumberBucket(column: String, bucket: Int, amounts: Array[Double], position: Int)
     extends NumberCoder {
   override def isPure: Boolean = false
   override def ofNull(): Int = -1
 
-  override protected def ofNumber(value: Double): Int = {
-    amounts(position) = value
-    bucket
-  }
+  override protected def ofNumber(value: Double): Int =
+    if (java.lang.Double.isFinite(value)) {
+      amounts(position) = value
+      bucket
+    } else if (value.isNaN) ofNull()
+    else
+      throw new IllegalArgumentException(
+        s"Column '$column' has the value $value, which no model takes. Replace it with null, or clip it.")
 }
 
 private final class HashKernel(inputs: Array[Coder], amounts: Array[Double], size: Int)

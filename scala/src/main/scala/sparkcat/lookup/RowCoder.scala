@@ -3,6 +3,7 @@ package sparkcat.lookup
 import sparkcat.bytes.Memory
 import sparkcat.keys.{BytesIndex, CompositeKey, KeyCoder, KeyIndex, LongIndex}
 import sparkcat.scan.{Coder, Slices}
+import sparkcat.util.Text
 
 /** Answers a key with its row among an input's values. */
 private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLookup, strict: Boolean)
@@ -30,7 +31,7 @@ private sealed abstract class RowCoder(shipped: Array[AnyRef], lookup: InputLook
   private def refuse(value: => String): Int = if (!strict) Coder.Refused
   else
     throw new IllegalArgumentException(
-      s"Column '${lookup.source.name}' has the value '$value', which was not seen in fit. " +
+      s"Column '${lookup.source.name}' has the value '${Text.brief(value)}', which was not seen in fit. " +
         "Set handleInvalid to 'keep' to encode unseen categories.")
 }
 

@@ -1,20 +1,33 @@
 package sparkcat.lookup
 
+import sparkcat.keys.NullOr
 import sparkcat.plan.{DenseVectorRow, DoubleKernel, Kernel, KernelFactory, VectorKernel}
-import sparkcat.scan.NumberSink
+import sparkcat.scan.{Coder, NumberSink}
+
+/** @param refusal the error for any value but null, if the column's type is not numeric */
+private[sparkcat] final case class ScaledInput(
+    center: Double,
+    spread: Double,
+    refusal: Option[String])
 
 /** (x - center) / spread for each input, or 0 where the spread is. NaN stays; null becomes NaN. */
-private[sparkcat] final case class ScaleKernels(scales: Seq[(Double, Double)], givesVector: Boolean)
+private[sparkcat] final case class ScaleKernels(inputs: Seq[ScaledInput], givesVector: Boolean)
     extends KernelFactory {
 
   override def name: String = "sparkcat_scale"
+  override def canFail: Boolean = inputs.exists(_.refusal.nonEmpty)
 
   override def newKernel(): Kernel = {
-    val vector = new DenseVectorRow(scales.size)
-    val coders = scales.zipWithIndex.map { case ((center, spread), i) =>
-      new Scaler(center, spread, if (givesVector) vector else null, i)
+    val vector = new DenseVectorRow(inputs.size)
+    val scalers = inputs.zipWithIndex.map { case (input, i) =>
+      new Scaler(input.center, input.spread, if (givesVector) vector else null, i)
     }
-    val first = coders.head
+    val coders = inputs.lazyZip(scalers).map { (input, scaler) =>
+      input.refusal.fold[Coder](scaler) { message =>
+        new NullOr(Seq(scaler), _ => throw new IllegalArgumentException(message))
+      }
+    }
+    val first = scalers.head
     if (givesVector) new VectorKernel(coders.toArray) { override def get(): AnyRef = vector.result }
     else new DoubleKernel(coders.toArray) { override def getAsDouble: Double = first.scaled }
   }

@@ -5,7 +5,7 @@ import scala.collection.mutable
 import com.fasterxml.jackson.databind.JsonNode
 
 import sparkcat.keys.{KeyIndex, KeyType, ListedKeys}
-import sparkcat.util.Json
+import sparkcat.util.{Json, Text}
 
 /** One input's entry in the `hierarchy` Param: ancestor columns, a tree of values, or nothing. */
 private[sparkcat] final case class Hierarchy(ancestors: Seq[String], treeJson: Option[JsonNode]) {
@@ -25,7 +25,7 @@ private[sparkcat] object Hierarchy {
       Hierarchy(names, None)
     case Some(other) =>
       throw new IllegalArgumentException(
-        s"hierarchy has $other for column '$column'. Give a list of ancestor columns, top first, " +
+        s"hierarchy has ${Text.brief(other)} for column '$column'. " + "Give a list of ancestor columns, top first, " +
           "or a tree that maps each group to its values.")
   }
 }
@@ -59,7 +59,7 @@ private[sparkcat] object Tree {
         if (leaf == leafParents.size) leafParents += node
         if (leafParents(leaf) != node)
           throw new IllegalArgumentException(
-            s"hierarchy gives $content of column '$column' two parents, '${names(leafParents(leaf))}' " +
+            s"hierarchy gives ${Text.brief(content)} of column '$column' two parents, " + s"'${names(leafParents(leaf))}' " +
               s"and '${names(node)}'. Keep one, or use ancestor columns.")
         Nil
       }

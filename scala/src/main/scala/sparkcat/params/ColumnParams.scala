@@ -35,17 +35,19 @@ private[sparkcat] trait ColumnParams[Self]
   protected final def outputs: Seq[Output] = {
     val inputs = inputNames.toIndexedSeq
     def features(i: Int) = valueNames(i).map(_.map(suffix => s"${inputs(i)}_$suffix"))
+    def output(name: String, inputs: Seq[Int], features: Option[Seq[String]]) =
+      Output(name, inputs, features.map(FeatureNames.portable))
     get(outputCols) match {
-      case None if isSet(inputCol) => Seq(Output(getOutputCol, Seq(0), features(0)))
+      case None if isSet(inputCol) => Seq(output(getOutputCol, Seq(0), features(0)))
       case None =>
         val names = inputs.indices.flatMap(i => features(i).getOrElse(Seq(inputs(i))))
-        Seq(Output(getOutputCol, inputs.indices, Some(names)))
+        Seq(output(getOutputCol, inputs.indices, Some(names)))
       case Some(_) if isSet(outputCol) || isSet(inputCol) =>
         fail(s"$uid has outputCols, which goes with inputCols. Clear inputCol and outputCol.")
       case Some(names) if names.length != inputs.size =>
         fail(
           s"$uid has ${inputs.size} inputCols but ${names.length} outputCols. Give one for each.")
-      case Some(names) => inputs.indices.map(i => Output(names(i), Seq(i), features(i)))
+      case Some(names) => inputs.indices.map(i => output(names(i), Seq(i), features(i)))
     }
   }
 }

@@ -5,7 +5,7 @@ import org.apache.spark.sql.types.StructType
 import org.slf4j.LoggerFactory
 
 import sparkcat.keys.Input
-import sparkcat.util.Json
+import sparkcat.util.{Json, Text}
 
 /** What all Params traits build on. `Self` is the stage, so that setters chain in Java too. */
 private[sparkcat] trait StageParams[Self] extends Params {
@@ -34,7 +34,8 @@ private[sparkcat] trait StageParams[Self] extends Params {
     doc,
     (text: String) =>
       scala.util.Try(Json.parse(text).isObject).getOrElse(false) ||
-        (throw new IllegalArgumentException(s"$name must map inputs to settings, but is: $text"))
+        (throw new IllegalArgumentException(
+          s"$name must map inputs to settings, but is: ${Text.brief(text)}"))
   )
 
   /** Spark's stages take an empty name for no column. */

@@ -1,25 +1,28 @@
 package sparkcat.storage
 
+import java.io.IOException
+
 import scala.util.control.NonFatal
 
 import com.fasterxml.jackson.databind.JsonNode
+import org.apache.parquet.crypto.ParquetCryptoRuntimeException
 import org.apache.parquet.io.api.Binary
 import org.apache.spark.sql.types.DataType
 
 import sparkcat.keys.{KeyCapture, KeyIndex, KeyType}
 import sparkcat.model.{Classes, Encoding, Fitted, FittedInput}
-import sparkcat.statistics.Table
+import sparkcat.statistics.{Statistic, Table}
 import sparkcat.util.Json
 
 /** Reads a model's `data/`, and accepts it only if it is exactly what the metadata describes. */
-private final class ModelReader(className: String, model: JsonNode, folder: Folder) {
+private final class ModelReader(model: JsonNode, folder: Folder, checksum: Record => Long) {
   private val id = model.required("id").asLong
   private val folds = model.required("folds").asInt
   private val described = Json.items(model.required("inputs"))
 
   def read(): Snapshot = {
     val files = folder.list("data")
-    val found = files.map(file => inFile(file)(RecordFile.count(folder.input(file)))).sum
+    val found = files.map(file => inFile(file)(RecordFile.count(folder, file))).sum
     val expected = described.flatMap(levelsOf).map(_.required("records").asLong).sum
     check(
       files.nonEmpty && found >= expected,
@@ -30,7 +33,7 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
     for (file <- files) inFile(file) {
       var column: Binary = null
       var input: InputReader = null
-      RecordFile.read(folder.input(file)) { record =>
+      RecordFile.read(folder, file) { record =>
         check(record.model == id, "it belongs to another model")
         if (record.column ne column) {
           column = record.column
@@ -44,7 +47,7 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
     val params = Json.members(model.required("fitParams")).map { case (k, v) => k -> v.asText }
     val fitted = Fitted(
       fittedInputs.toIndexedSeq,
-      Table.single(Format1.statistic(className, model, 1), doubles(model.required("totals"))),
+      Table.single(statisticOf(model), doubles(model.required("totals"))),
       model.required("rows").asLong,
       Some(model.required("classes")).filterNot(_.isNull).map(classes),
       params.toMap,
@@ -72,10 +75,7 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
       .zip(sizes)
       .map { case (level, size) =>
         val index = KeyIndex(keyType.isLong, size, level.required("keyBytes").asLong)
-        new Table(
-          index,
-          Format1.statistic(className, model, node.required("cellWidth").asInt),
-          folds).reserve(size)
+        new Table(index, statisticOf(node), folds).reserve(size)
       }
       .toArray
     private val inserters = tables.map(_.index.inserter)
@@ -95,7 +95,7 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
         s"the records of '$name' are not those that were saved")
       System.arraycopy(record.statistics.array, 0, table.stats, id * table.stride, table.stride)
       System.arraycopy(record.values.array, 0, values, (offsets(record.level) + id) * width, width)
-      checksums(record.level) += record.checksum
+      checksums(record.level) += checksum(record)
       if (!record.seen) {
         anyUnseen = true
         unseen(id) = true
@@ -120,6 +120,9 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
 
   private def doubles(node: JsonNode): Array[Double] = Json.items(node).map(_.asDouble).toArray
 
+  private def statisticOf(node: JsonNode): Statistic =
+    StatisticNames.read(node.required("statistic"))
+
   private def keyTypeOf(node: JsonNode): KeyType =
     KeyType(DataType.fromJson(node.required("type").toString), node.required("combined").asBoolean)
 
@@ -129,9 +132,15 @@ private final class ModelReader(className: String, model: JsonNode, folder: Fold
   private def inFile[A](file: String)(read: => A): A =
     try read
     catch {
-      case NonFatal(cause) =>
-        throw new IllegalArgumentException(
-          s"$file is damaged or foreign: ${cause.getMessage}",
-          cause)
+      case NonFatal(failure) =>
+        val causes = Iterator.iterate(failure)(_.getCause).takeWhile(_ != null).toSeq
+        throw causes
+          .collectFirst {
+            case fault: Folder.Fault => fault
+            case locked: ParquetCryptoRuntimeException =>
+              new IOException(s"$file could not be decrypted: ${locked.getMessage}", failure)
+          }
+          .getOrElse(
+            new IOException(s"$file is damaged or foreign: ${failure.getMessage}", failure))
     }
 }

@@ -34,7 +34,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
     // Files are written side by side, so a large model is cut into several.
     val files = math.min(1 + total * (widest + 4) / NumbersPerFile, 64L)
     Parallel.map(0 until files.toInt) { file =>
-      RecordFile.write(folder.output(f"data/part-$file%05d.parquet"), folder.conf) { emit =>
+      RecordFile.write(folder, f"data/part-$file%05d.parquet") { emit =>
         for ((input, level, size) <- tables) {
           val ids = (size * file.toLong / files).toInt until (size * (file + 1L) / files).toInt
           records(input, level, ids, emit)
@@ -68,6 +68,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
     "id" -> id,
     "rows" -> fitted.rows,
     "folds" -> fitted.totals.folds,
+    "statistic" -> StatisticNames.describe(fitted.totals.statistic),
     "totals" -> fitted.totals.stats.take(fitted.totals.stride),
     "timeZone" -> fitted.timeZone,
     "fitParams" -> fitted.params,
@@ -77,7 +78,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
     "inputs" -> fitted.inputs.lazyZip(encodings).lazyZip(checksums).map { (input, encoding, sums) =>
       describe(input.keyType) ++ Json.obj(
         "column" -> input.name,
-        "cellWidth" -> input.leaves.cellWidth,
+        "statistic" -> StatisticNames.describe(input.leaves.statistic),
         "fallback" -> encoding.row(input.offsets.last),
         "smoothing" -> encoding.smoothing,
         "levels" -> input.levels.zip(sums).map { case (table, checksum) =>

@@ -1,73 +1,20 @@
 package sparkcat.storage
 
-import java.lang.Double.doubleToRawLongBits
 import java.util.Collections
 
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.parquet.ParquetReadOptions
-import org.apache.parquet.conf.PlainParquetConfiguration
+import org.apache.parquet.HadoopReadOptions
 import org.apache.parquet.hadoop.api.WriteSupport
 import org.apache.parquet.hadoop.metadata.CompressionCodecName
 import org.apache.parquet.hadoop.{ParquetFileReader, ParquetWriter}
 import org.apache.parquet.io.api._
-import org.apache.parquet.io.{ColumnIOFactory, InputFile, OutputFile}
+import org.apache.parquet.io.{ColumnIOFactory, OutputFile}
 import org.apache.parquet.schema.{MessageType, MessageTypeParser, Type}
 
-/** A stretch of a double array. */
-private final class Doubles {
-  var array: Array[Double] = new Array[Double](8)
-  var start = 0
-  var length = 0
-
-  def pointTo(source: Array[Double], row: Int, width: Int): Unit = {
-    array = source
-    start = row * width
-    length = width
-  }
-
-  def append(value: Double): Unit = {
-    if (length == array.length) array = java.util.Arrays.copyOf(array, length * 2)
-    array(length) = value
-    length += 1
-  }
-
-  def bitSum: Long = {
-    var sum = 0L
-    var i = start
-    while (i < start + length) {
-      sum += doubleToRawLongBits(array(i))
-      i += 1
-    }
-    sum
-  }
-}
-
-/** One category of one column. One instance is refilled for each record of a file. */
-private final class Record {
-  var model = 0L
-  var column: Binary = _
-  var level = 0
-
-  /** Null, a Long or an Array[Byte]. */
-  var key: Any = _
-  var seen = true
-  val statistics, values = new Doubles
-
-  /** A sum, so that the order of records and files means nothing. */
-  def checksum: Long = statistics.bitSum + values.bitSum + (if (seen) 1 else 0) + (key match {
-    case long: Long => long
-    case bytes: Array[Byte] =>
-      var sum = 0L
-      for (i <- bytes.indices) sum += bytes(i) & 0xff
-      sum
-    case _ => 0L
-  })
-}
-
-/** Records as Parquet. */
+/** Records as Parquet, encrypted as the session has Parquet files encrypted. */
 private object RecordFile {
   private val Schema: MessageType = MessageTypeParser.parseMessageType("""message category {
     required int64 model;
@@ -80,9 +27,9 @@ private object RecordFile {
     repeated double values;
   }""")
 
-  def write(file: OutputFile, conf: Configuration)(produce: (Record => Unit) => Unit): Unit = {
-    val writer = new Builder(file)
-      .withConf(conf)
+  def write(folder: Folder, file: String)(produce: (Record => Unit) => Unit): Unit = {
+    val writer = new Builder(folder.output(file))
+      .withConf(folder.conf)
       .withCompressionCodec(CompressionCodecName.SNAPPY)
       .withDictionaryEncoding(false)
       .withDictionaryEncoding("model", true)
@@ -93,25 +40,27 @@ private object RecordFile {
     Using.resource(writer)(writer => produce(writer.write))
   }
 
-  def count(file: InputFile): Long = Using.resource(open(file))(_.getRecordCount)
+  def count(folder: Folder, file: String): Long =
+    Using.resource(open(folder, file))(_.getRecordCount)
 
-  def read(file: InputFile)(consume: Record => Unit): Unit = Using.resource(open(file)) { reader =>
-    val schema = reader.getFileMetaData.getSchema
-    val names = Schema.getFields.asScala.map(_.getName)
-    require(
-      schema.getFields.asScala.map(_.getName).toSet == names.toSet,
-      s"its columns are not ${names.mkString(", ")}")
-    val columns = new ColumnIOFactory().getColumnIO(schema)
-    val materializer = new Materializer(schema)
-    for (pages <- Iterator.continually(reader.readNextRowGroup()).takeWhile(_ != null)) {
-      val records = columns.getRecordReader(pages, materializer)
-      for (_ <- 0 until Math.toIntExact(pages.getRowCount)) consume(records.read())
+  def read(folder: Folder, file: String)(consume: Record => Unit): Unit =
+    Using.resource(open(folder, file)) { reader =>
+      val schema = reader.getFileMetaData.getSchema
+      val names = Schema.getFields.asScala.map(_.getName)
+      require(
+        schema.getFields.asScala.map(_.getName).toSet == names.toSet,
+        s"its columns are not ${names.mkString(", ")}")
+      val columns = new ColumnIOFactory().getColumnIO(schema)
+      val materializer = new Materializer(schema)
+      for (pages <- Iterator.continually(reader.readNextRowGroup()).takeWhile(_ != null)) {
+        val records = columns.getRecordReader(pages, materializer)
+        for (_ <- 0 until Math.toIntExact(pages.getRowCount)) consume(records.read())
+      }
     }
-  }
 
-  private def open(file: InputFile): ParquetFileReader = ParquetFileReader.open(
-    file,
-    ParquetReadOptions.builder(new PlainParquetConfiguration).usePageChecksumVerification().build())
+  private def open(folder: Folder, file: String): ParquetFileReader = ParquetFileReader.open(
+    folder.input(file),
+    HadoopReadOptions.builder(folder.conf, folder.path(file)).usePageChecksumVerification().build())
 
   private final class Builder(file: OutputFile)
       extends ParquetWriter.Builder[Record, Builder](file) {

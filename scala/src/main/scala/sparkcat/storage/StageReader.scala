@@ -29,8 +29,10 @@ private[sparkcat] final class StageReader[S <: Params: ClassTag](
     Spark.requireSupported()
     try {
       val metadata = readMetadata(folder)
+      val own = metadata.required("sparkcat")
       def snapshot() =
-        new ModelReader(className, metadata.required("sparkcat").required("model"), folder).read()
+        if (own.required("format").asInt == 1) Format1.read(own.required("model"), folder)
+        else new ModelReader(own.required("model"), folder, _.checksum).read()
       withParams(create(metadata.required("uid").asText, () => snapshot()), metadata)
     } catch {
       case NonFatal(cause) =>
@@ -53,9 +55,9 @@ private[sparkcat] final class StageReader[S <: Params: ClassTag](
     val saved = metadata.path("class").asText
     if (saved != className) throw new IOException(s"its metadata is that of a '$saved'.")
     val format = metadata.required("sparkcat").required("format").asInt
-    if (format != Format.Version)
+    if (format < 1 || format > Format.Version)
       throw new IOException(
-        s"it has format $format, and sparkcat ${Build.version} reads format ${Format.Version}. " +
+        s"it has format $format, and sparkcat ${Build.version} reads 1 to ${Format.Version}. " +
           "Upgrade sparkcat to load a newer format.")
     metadata
   }

@@ -9,7 +9,7 @@ import sparkcat.shim.{Build, Spark}
 import sparkcat.util.Json
 
 private[sparkcat] object Format {
-  val Version: Int = 1
+  val Version: Int = 2
 
   /** The JSON of each Param for which `value` has one. */
   def params(stage: Params)(value: Param[Any] => Option[Any]): Map[String, String] =

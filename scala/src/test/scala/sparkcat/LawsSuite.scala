@@ -1,0 +1,168 @@
+package sparkcat
+
+import java.util.Arrays
+
+import scala.collection.mutable
+import scala.util.Random
+
+import org.scalatest.funsuite.AnyFunSuite
+import org.scalatest.matchers.should.Matchers
+
+import sparkcat.bytes.Memory
+import sparkcat.keys.{CompositeKey, KeyCapture, KeyIndex}
+import sparkcat.scan.{Coder, Slices}
+import sparkcat.statistics._
+
+/** Properties of statistics, indexes and keys, on seeded random inputs and with no Spark. */
+class LawsSuite extends AnyFunSuite with Matchers {
+  private def property(name: String, runs: Int = 200)(check: Random => Any): Unit =
+    test(name)(for (seed <- 1 to runs) withClue(s"seed $seed: ")(check(new Random(seed))))
+
+  /** Cuts the rows anywhere, and merges the pieces in any order and grouping. */
+  private def merged[A](statistic: Statistic, rows: Seq[A], random: Random)(
+      cellOf: Seq[A] => Array[Double]): Array[Double] =
+    if (random.nextInt(3) == 0 || rows.size < 2) cellOf(rows)
+    else {
+      val (left, right) = random.shuffle(rows).splitAt(random.nextInt(rows.size))
+      val into = -1.0 +: merged(statistic, left, random)(cellOf)
+      statistic.merge(into, 1, Array(-1.0, -1.0) ++ merged(statistic, right, random)(cellOf), 2)
+      into.tail
+    }
+
+  private case class Observation(weight: Double, number: Double, label: Int)
+
+  private def counted(statistic: RowStatistic)(rows: Seq[Observation]) = {
+    val (chunk, cell) = (new Chunk, new Array[Double](statistic.width))
+    rows.map(_.weight).copyToArray(chunk.weights)
+    chunk.numbers = rows.map(_.number).toArray
+    chunk.classes = rows.map(_.label).toArray
+    statistic.add(cell, new Array[Int](rows.size), rows.size, chunk)
+    cell
+  }
+
+  property("label statistics merge to what the rows give by definition") { random =>
+    val weighted = random.nextBoolean()
+    val offset = Seq(0, 1e9)(random.nextInt(2))
+    val rows = Observation(1, offset, 1) +: Seq.fill(random.nextInt(60))(
+      Observation(
+        if (weighted) random.nextInt(3) * random.nextDouble() else 1,
+        offset + random.nextGaussian(),
+        random.nextInt(2)))
+    val weight = rows.map(_.weight).sum
+    merged(Weight, rows, random)(counted(Weight)).head shouldBe weight +- 1e-9
+    def is(label: Int)(row: Observation) = if (row.label == label) 1.0 else 0.0
+    for (
+      (statistic, origin, outputs) <- Seq[(LabelStatistic, Double, Seq[Observation => Double])](
+        (Moments(weighted), offset, Seq(_.number - offset)),
+        (ClassWeights(1, 2, weighted), 0, Seq(is(1))),
+        (ClassWeights(0, 3, weighted), 0, Seq(is(0), is(1), is(2))))
+    ) {
+      val cell = merged(statistic, rows, random)(counted(statistic))
+      val means = outputs.map(of => rows.map(row => row.weight * of(row)).sum / weight)
+      for (i <- means.indices) statistic.mean(cell, 0, i) - origin shouldBe means(i) +- 1e-6
+      val squares =
+        for ((of, mean) <- outputs.zip(means); row <- rows)
+          yield row.weight * math.pow(of(row) - mean, 2)
+      statistic.scatter(cell, 0) shouldBe squares.sum +- 1e-9
+      statistic.rows(cell, 0) shouldBe rows.count(_.weight > 0)
+      statistic.squaredWeights(cell, 0) shouldBe rows.map(r => r.weight * r.weight).sum +- 1e-9
+    }
+  }
+
+  property("summaries merge across any magnitudes") { random =>
+    val top = random.between(-900, 1000)
+    val numbers = Seq.fill(random.between(2, 40))(
+      Math.scalb(random.nextGaussian(), top - random.nextInt(2) * random.nextInt(900)))
+    val unit = numbers.map(_.abs).max
+    val cell =
+      merged(Summary(53), Double.NaN +: numbers, random)(s => Summary.of(s.toArray, s.size))
+    val mean = numbers.map(_ / unit).sum / numbers.size
+    val variance = numbers.map(x => math.pow(x / unit - mean, 2)).sum / (numbers.size - 1)
+    (Summary.count(cell), Summary.least(cell), Summary.greatest(cell)) shouldBe
+      ((numbers.size, numbers.min, numbers.max))
+    Summary.mean(cell) / unit shouldBe mean +- 1e-9
+    Summary.deviation(cell) / unit shouldBe math.sqrt(variance) +- 1e-9
+  }
+
+  property("a listed place survives a merge with nothing, from either side") { random =>
+    val place = Array(0.0, random.nextInt(99).toDouble)
+    merged(ListPlace, Seq(true, false, false), random) { rows =>
+      if (rows.contains(true)) place.clone else new Array(2)
+    } shouldBe place
+  }
+
+  private def anyKey(random: Random, isLong: Boolean, longest: Int, shortest: Int = 0): Any =
+    if (random.nextInt(30) == 0) null
+    else if (isLong) random.between(-40L, 40L) << 20 * random.nextInt(4)
+    else Array.fill(random.between(shortest, longest + 1))(Seq[Byte](0, 1, -1)(random.nextInt(3)))
+
+  private def comparable(key: Any): Any = key match {
+    case bytes: Array[Byte] => bytes.toSeq
+    case other => other
+  }
+
+  private def compare(left: Any, right: Any): Int = (left, right) match {
+    case (x: Long, y: Long) => x.compare(y)
+    case (x: Array[Byte], y: Array[Byte]) => Arrays.compareUnsigned(x, y).sign
+    case _ => (left != null).compare(right != null)
+  }
+
+  property("an index numbers keys as a map would, and is the same once shipped", runs = 60) {
+    random =>
+      val (isLong, longest) = (random.nextBoolean(), random.nextInt(20))
+      val shortest = if (random.nextBoolean()) longest else 0
+      val keys = Vector.fill(random.nextInt(3000) + 1)(anyKey(random, isLong, longest, shortest))
+      val (index, ids) = (KeyIndex(isLong), mutable.Map.empty[Any, Int])
+      for (key <- keys)
+        KeyCapture
+          .replay(key, index.inserter) shouldBe ids.getOrElseUpdate(comparable(key), ids.size)
+      for (copy <- Seq(index, KeyIndex.fromArrays(index.arrays))) {
+        for ((key, id) <- ids) comparable(KeyCapture.of(copy, id)) shouldBe key
+        val asked = Seq.fill(300)(anyKey(random, isLong, longest + 1)) ++ keys.take(300)
+        asked.map(KeyCapture.replay(_, copy.finder)) shouldBe asked.map(k =>
+          ids.getOrElse(comparable(k), -1))
+        val present = asked.filter(_ != null)
+        inBulk(present, copy.finder) shouldBe present.map(k => ids.getOrElse(comparable(k), -1))
+        for (Seq(x, y) <- keys.take(200).sliding(2).filter(_.size == 2))
+          copy.compare(ids(comparable(x)), ids(comparable(y))).sign shouldBe compare(x, y)
+      }
+  }
+
+  private def inBulk(keys: Seq[Any], coder: Coder): Seq[Int] = {
+    val out = new Array[Int](keys.size)
+    if (keys.head.isInstanceOf[Long])
+      coder.ofLongs(keys.map(_.asInstanceOf[Long]).toArray, keys.size, out)
+    else {
+      val (slices, texts) = (new Slices, keys.map(_.asInstanceOf[Array[Byte]]))
+      slices.bytes = texts.flatten.toArray
+      texts.map(_.length).copyToArray(slices.lengths)
+      texts.scanLeft(Memory.ArrayStart)(_ + _.length).copyToArray(slices.offsets)
+      coder.ofSlices(slices, keys.size, out)
+    }
+    out.toSeq
+  }
+
+  property(
+    "a composite key gives its parts back, sorts as they do, and starts with its prefixes",
+    runs = 3000) { random =>
+    def joined(parts: Seq[Any]) = {
+      val capture = new KeyCapture
+      parts.lazyZip(CompositeKey.coders(parts.size, capture)).foreach(KeyCapture.replay)
+      capture.key.asInstanceOf[Array[Byte]]
+    }
+    val kinds = Seq.fill(random.between(1, 5))(random.nextBoolean())
+    val left = kinds.map(anyKey(random, _, 18))
+    val right = left.zip(kinds).map { case (part, isLong) =>
+      if (random.nextBoolean()) part else anyKey(random, isLong, 3)
+    }
+    CompositeKey.split(joined(left)).map(comparable) shouldBe left.map(comparable)
+    compare(joined(left), joined(right)) shouldBe left
+      .lazyZip(right)
+      .map(compare)
+      .find(_ != 0)
+      .getOrElse(0)
+    val count = random.between(1, left.size + 1)
+    joined(left).take(CompositeKey.prefixLength(joined(left), Memory.ArrayStart, count)) shouldBe
+      joined(left.take(count))
+  }
+}
