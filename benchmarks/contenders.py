@@ -8,6 +8,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 import sparkcat
+from harness import drain, timed
 from workloads import Workload
 
 Scorer = Callable[[DataFrame], DataFrame]
@@ -57,6 +58,21 @@ def in_scala(stage: Any, method: str = "transform") -> Contender:
         return lambda batch: DataFrame(getattr(model, method)(batch._jdf), batch.sparkSession)
 
     return fit
+
+
+APIS = {
+    "scala": in_scala,
+    "classic": in_python,
+    "connect": in_python,
+}
+
+
+def fit_and_transform(
+    contender: Contender, rows: DataFrame, kept: list[str]
+) -> tuple[list[float], Scorer]:
+    """Times both. The transform is the model's first, so it pays for any broadcast."""
+    fit, scorer = timed(lambda: contender(rows))
+    return [fit, timed(lambda: drain(scorer(rows).select(kept)))[0]], scorer
 
 
 def baselines(stage: str, workload: Workload) -> dict[str, Contender]:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
+from contenders import APIS
 from results import Result, best, latest
-from speed import APIS, STAGE_WORKLOADS
+from speed import STAGE_WORKLOADS
 from workloads import WORKLOADS
 
 PLOT = Path(__file__).resolve().parent.parent / "docs/performance.png"

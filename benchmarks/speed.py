@@ -21,16 +21,12 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 from pyspark.sql import SparkSession
 
 import contenders
-from contenders import Contender, Scorer
+from against import compare
+from contenders import APIS, Contender, Scorer
 from harness import drain, repeated, start, timed
 from results import Result, best, record
 from workloads import MATRIX, WORKLOADS, W, Workload
 
-APIS = {
-    "scala": contenders.in_scala,
-    "classic": contenders.in_python,
-    "connect": contenders.in_python,
-}
 STAGE_WORKLOADS = {
     "mean": "W strings",
     "ordinal": "W strings",
@@ -61,13 +57,12 @@ class Cell:
         self.batch = self.rows.where("id < 1000").localCheckpoint()
 
     def time(self, contender: Contender) -> tuple[dict[str, float], Scorer]:
-        """Each transform is a model's first, so it pays for any broadcast."""
         scorers = []
 
         def run() -> list[float]:
-            fit, scorer = timed(lambda: contender(self.rows))
+            times, scorer = contenders.fit_and_transform(contender, self.rows, self.kept)
             scorers[:] = [scorer]
-            return [fit, timed(lambda: drain(scorer(self.rows).select(self.kept)))[0]]
+            return times
 
         return dict(zip(["fit", "transform"], repeated(run), strict=True)), scorers[0]
 
@@ -184,6 +179,7 @@ def main() -> None:
     )
     parser.add_argument("--only", default="", help="a pattern for 'stage, cell'")
     parser.add_argument("--heap", default="8g")
+    parser.add_argument("--against", type=Path, help="a built checkout to time in place of Spark")
     options = parser.parse_args()
     # Scoring the training frame is what is timed here, and MeanEncoder warns of it.
     logging.getLogger("sparkcat").setLevel(logging.ERROR)
@@ -191,6 +187,8 @@ def main() -> None:
         (options.stage or stage, name) for suite in options.suite for stage, name in SUITES[suite]
     ]
     cells = [cell for cell in dict.fromkeys(cells) if re.search(options.only, ", ".join(cell))]
+    if options.against:
+        return compare(options.against, cells, options.api)
 
     for connect in False, True:
         apis = [api for api in options.api if (api == "connect") == connect]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sessions import MODES, connect_server, session
+from sessions import MODES, TESTING, connect_server, lake_conf, session
 
 
 def pytest_addoption(parser):
@@ -27,14 +27,19 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session")
-def server(pytestconfig, tmp_path_factory):
-    with connect_server(
-        tmp_path_factory.mktemp("server"), pytestconfig.getoption("server_home")
-    ) as url:
+def conf(pytestconfig, tmp_path_factory):
+    with_lake = pytestconfig.getoption("markexpr") == "lake"
+    return TESTING | (lake_conf(tmp_path_factory.mktemp("iceberg")) if with_lake else {})
+
+
+@pytest.fixture(scope="session")
+def server(pytestconfig, tmp_path_factory, conf):
+    home = pytestconfig.getoption("server_home")
+    with connect_server(tmp_path_factory.mktemp("server"), home, conf) as url:
         yield url
 
 
 @pytest.fixture(scope="session")
-def spark(mode, request):
-    with session(request.getfixturevalue("server") if mode == "connect" else None) as started:
+def spark(mode, request, conf):
+    with session(request.getfixturevalue("server") if mode == "connect" else None, conf) as started:
         yield started

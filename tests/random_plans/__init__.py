@@ -1,0 +1,1 @@
+"""Random tables, plans and stages, each with its meaning in plain Python."""
