@@ -145,7 +145,8 @@ def check(rng, frame, rows):
 
 def spark_ignores_guards(frame):
     """Outside generated code, Spark itself may run what a filter guards before the guard."""
-    if frame.sparkSession.conf.get("spark.sql.codegen.maxFields") != "100":
+    codegen = [name for name in SETTINGS if ".codegen." in name]
+    if any(frame.sparkSession.conf.get(name) != SETTINGS[name][0] for name in codegen):
         return True
     try:
         frame.where(next(iter(steps.CONDITIONS))).collect()

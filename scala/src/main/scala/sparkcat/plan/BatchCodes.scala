@@ -74,7 +74,6 @@ private final case class BatchCodesExec(
     val keptAt = kept.map(ordinalOf)
     val coded = keys.lazyZip(coders).map((key, coder) => (ordinalOf(key), key.dataType, coder))
     child.executeColumnar().mapPartitions { batches =>
-      Refusal.last.clearAtTaskEnd()
       val chosen = new Chosen
       val vectors = coded.map { case (at, dataType, coder) => new CodeVector(at, dataType, coder) }
       batches.map { batch =>

@@ -8,12 +8,13 @@ import sparkcat.scan.{Chosen, Coder, Cursor, VectorFeed}
 
 /**
  * The codes of one column. It never fails, as a filter or join above may drop the row: a refused
- * value leaves its error with [[Refusal]]. Spark's constant vector supplies all other getters.
+ * value leaves its error with [[Refusals]]. Spark's constant vector supplies all other getters.
  */
 private final class CodeVector(ordinal: Int, keyType: DataType, coders: CoderFactory)
     extends ConstantColumnVector(0, IntegerType)
     with Runnable {
   private lazy val feed = new VectorFeed(keyType, coders.newCoder(strict = false))
+  private lazy val mark = Refusals.newMark(this)
   private var keys: ColumnVector = _
   private var codes = Array.emptyIntArray
   private var isCoded = false
@@ -22,11 +23,11 @@ private final class CodeVector(ordinal: Int, keyType: DataType, coders: CoderFac
   override def getInt(row: Int): Int = {
     reads += 1
     val code = if (isCoded) codes(row) else codeOf(row)
-    if (code == Coder.Refused) {
+    if (code != Coder.Refused) code
+    else {
       refusedRow = row
-      Refusal.last.set(this)
+      mark
     }
-    code
   }
 
   override def run(): Unit =

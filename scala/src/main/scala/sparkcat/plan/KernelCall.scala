@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.Block._
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode, FalseLiteral}
 import org.apache.spark.sql.types._
 
-import sparkcat.scan.{Coder, Feed, TaskLocal}
+import sparkcat.scan.Feed
 
 /**
  * The one Catalyst expression of every stage: it feeds its inputs to a [[Kernel]].
@@ -46,7 +46,7 @@ private[sparkcat] final case class KernelCall(
     for ((input, i) <- inputs.iterator.zipWithIndex) {
       val value = input.eval(row)
       kernel.codes(i) = if (coded(i)) value.asInstanceOf[Int] else feeds(i).fromValue(value)
-      if (kernel.codes(i) == Coder.Refused && coded(i)) Refusal.run()
+      if (coded(i) && kernel.codes(i) < Refusals.MarksBelow) Refusals.accept(kernel.codes(i))
     }
     kernel match {
       case double: DoubleKernel => double.getAsDouble
@@ -70,13 +70,15 @@ private[sparkcat] final case class KernelCall(
       field(s"java.util.function.$interface", s"$wiring.apply($index)")
     lazy val codes = field("int[]", s"$wiring.apply($CodesPort)")
     lazy val nulls = port("IntUnaryOperator", NullsPort)
-    lazy val refusal = field("java.lang.Runnable", s"$wiring.apply($RefusalPort)")
+    lazy val refusal = port("IntConsumer", RefusalPort)
 
     val feeding = inputs.zipWithIndex.map { case (child, i) =>
       val input = child.genCode(ctx)
       if (coded(i)) {
         val check =
-          if (factory.canFail) s"if ($codes[$i] == ${Coder.Refused}) $refusal.run();" else ""
+          if (factory.canFail)
+            s"if ($codes[$i] < ${Refusals.MarksBelow}) $refusal.accept($codes[$i]);"
+          else ""
         s"${input.code}\n$codes[$i] = ${input.value};\n$check"
       } else {
         val (interface, value) = child.dataType match {
@@ -127,18 +129,8 @@ private[sparkcat] object KernelCall {
       case ResultPort => kernel
       case CodesPort => kernel.codes
       case NullsPort => (i => kernel.coders(i).ofNull()): IntUnaryOperator
-      case RefusalPort => Refusal
+      case RefusalPort => Refusals
       case input => kernel.coders(input)
     }
-  }
-}
-
-/** Raises the error of the last [[Coder.Refused]] that this task read, once a call needs that code. */
-private object Refusal extends Runnable {
-  val last: TaskLocal[Runnable] = new TaskLocal[Runnable]
-
-  override def run(): Unit = {
-    last.get.run()
-    throw new IllegalStateException("A value was refused in its batch, but not alone")
   }
 }
