@@ -16,6 +16,10 @@ ROUNDS = 12
 
 
 def compare(other: Path, cells: list[tuple[str, str]], apis: list[str]) -> None:
+    # A JVM that wrote the inputs would go on to read them more slowly.
+    with start() as spark:
+        for _, name in cells:
+            WORKLOADS[name].load(spark)
     for api in apis:
         with ExitStack() as stack:
             workers = [

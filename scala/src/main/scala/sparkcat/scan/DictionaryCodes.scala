@@ -26,7 +26,9 @@ private final class DictionaryCodes private () {
 
   /** No branch depends on what is read, so cache misses overlap. A null row's id is any int. */
   def answerKnown(ids: ColumnVector, chosen: Chosen, out: Array[Int], at: Int): Unit = {
-    import chosen.{count, from, rows}
+    val rows = chosen.rows
+    val from = chosen.from
+    val count = chosen.count
     var i = 0
     while (i < count) {
       out(at + i) = known(ids.getInt(rows(from + i)))

@@ -33,7 +33,8 @@ private[sparkcat] final class VectorFeed(
 
   /** Codes the chosen rows of the vector into `out`, from `at` on. */
   def codeAll(vector: ColumnVector, chosen: Chosen, out: Array[Int], at: Int): Unit = {
-    import chosen.{count, pending}
+    val count = chosen.count
+    val pending = chosen.pending
     var i = 0
     if (!coder.isPure)
       while (i < count) {
