@@ -68,7 +68,7 @@ def plot(results: list[Result]) -> None:
 
 
 if __name__ == "__main__":
-    cells = sorted((result for result in latest() if result["stage"] != "tuning"), key=place)
+    cells = sorted((result for result in latest() if "transform" in result), key=place)
     names = HEAD.split(", ")
     for line in names, ["---"] * len(names), *map(row, cells):
         print(f"| {' | '.join(line)} |")

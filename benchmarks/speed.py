@@ -21,11 +21,12 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 from pyspark.sql import SparkSession
 
 import contenders
+import out_of_fold
 from against import compare
 from contenders import APIS, Contender, Scorer
 from harness import drain, repeated, start, timed
 from results import Result, best, record
-from workloads import MATRIX, WORKLOADS, W, Workload
+from workloads import MATRIX, WORKLOADS, T, W, Workload
 
 STAGE_WORKLOADS = {
     "mean": "W strings",
@@ -44,7 +45,8 @@ SUITES = {
         ("scaler", "columns 300, ints"),
     ],
     "tuning": [("tuning", "rows 100,000")],
-    "quick": [("frequency", name) for name in W],
+    "folds": [("out of fold", name) for name in T],
+    "quick": [*(("frequency", name) for name in W), ("out of fold", "T files")],
 }
 
 
@@ -161,6 +163,9 @@ def tuning(spark: SparkSession, workload: Workload) -> Result:
 
 
 def show(result: Result) -> str:
+    if result["stage"] == "out of fold":
+        return out_of_fold.show(result)
+
     def versus(phase: str) -> str:
         ours, theirs = result[phase], best(result, phase)
         return f"{phase} {ours:.3f} s (Spark {theirs:.3f}, {theirs / ours:.1f}x)"
@@ -188,7 +193,7 @@ def main() -> None:
     ]
     cells = [cell for cell in dict.fromkeys(cells) if re.search(options.only, ", ".join(cell))]
     if options.against:
-        return compare(options.against, cells, options.api)
+        return compare(options.against, [c for c in cells if c[0] != "out of fold"], options.api)
 
     for connect in False, True:
         apis = [api for api in options.api if (api == "connect") == connect]
@@ -203,6 +208,8 @@ def main() -> None:
                     results = iter(
                         [{"api": "connect" if connect else "classic", **tuning(spark, workload)}]
                     )
+                elif stage == "out of fold":
+                    results = out_of_fold.results(spark, workload, apis)
                 else:
                     results = Cell(spark, stage, workload).results(apis)
                 for result in results:

@@ -22,6 +22,15 @@ KEYS = {
     "url": "concat('https://shop.example/catalog/products/by-category/item?id=', {n})",
 }
 
+# Columns that are neither key nor label, taken in turn.
+OTHERS = [
+    "int(rand({seed}) * 100)",
+    "round(exp(randn({seed}) + 3), 2)",
+    "concat('v', int(pow(50, rand({seed}))))",
+    "rand({seed})",
+    "date_add(date '2026-01-01', int(rand({seed}) * 365))",
+]
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -33,6 +42,7 @@ class Workload:
     source: str = "parquet"
     combined: bool = False
     keep_inputs: bool = False
+    others: int = 0
 
     @property
     def columns(self) -> list[str]:
@@ -50,9 +60,8 @@ class Workload:
 
     @property
     def path(self) -> Path:
-        return (
-            DATA / hashlib.sha256(repr((astuple(self)[:5], self.format)).encode()).hexdigest()[:12]
-        )
+        content = repr((astuple(self)[:5], self.format, self.others))
+        return DATA / hashlib.sha256(content.encode()).hexdigest()[:12]
 
     def generate(self, spark: SparkSession) -> DataFrame:
         drawn = [
@@ -61,10 +70,14 @@ class Workload:
         ]
         keys = [f"{KEYS[self.key].format(n=name)} as {name}" for name in self.columns]
         label = "double(rand(-1) < 0.2 + c0 % 5 / 10) as label"
+        others = [
+            f"{OTHERS[i % len(OTHERS)].format(seed=-10_000 * (i + 1))} as other{i}"
+            for i in range(self.others)
+        ]
         return (
             spark.range(0, self.rows, 1, self.files)
             .selectExpr("id", *drawn)
-            .selectExpr("id", *keys, label)
+            .selectExpr("id", *keys, label, *others)
         )
 
     def load(self, spark: SparkSession) -> DataFrame:
@@ -76,11 +89,18 @@ class Workload:
         rows = spark.read.format(self.format).schema(generated.schema).load(str(self.path))
         if self.source == "cached":
             rows.cache().count()
+        if self.source == "keys and label":
+            return rows.select(*self.columns, "label")
         if self.source == "filter":
             return rows.where("id % 10 < 7")
         if self.source == "join":
             others = spark.range(700).selectExpr("id as other")
             return rows.join(others, rows.id % 1000 == others.other).drop("other")
+        if self.source in ("broadcast join", "shuffle join"):
+            small = self.source == "broadcast join"
+            size, hint = (1000, "broadcast") if small else (self.rows // 4, "merge")
+            shops = spark.range(size).selectExpr("id as shop", "id % 50 as region").hint(hint)
+            return rows.withColumn("shop", rows.id * 7919 % size).join(shops, "shop")
         return rows
 
 
@@ -107,8 +127,19 @@ MATRIX = {
     "inputs kept": Workload(keep_inputs=True),
 }
 
+_T = Workload(4_000_000, (9, 200, 5000, 40_000, 250_000), others=20)
+T = {
+    "T files": _T,
+    **{
+        f"T {s}": replace(_T, source=s)
+        for s in ("filter", "cached", "broadcast join", "shuffle join")
+    },
+    "T keys and label": replace(_T, source="keys and label"),
+}
+
 WORKLOADS = {
     **W,
+    **T,
     **MATRIX,
     "small ints": Workload(rows=10_000, key="int"),
     "columns 300, ints": replace(MATRIX["columns 300"], key="int"),

@@ -1,5 +1,9 @@
 import json
 import logging
+import threading
+import uuid
+import weakref
+from contextlib import suppress
 from typing import Any
 
 from pyspark.ml import PipelineModel, Transformer
@@ -11,6 +15,24 @@ from sparkcat._mean_params import MeanParams
 from sparkcat._stage import CategoryModel, Estimator
 
 
+class _Claim:
+    """Keeps training values on the JVM session's shelf, until it is garbage."""
+
+    def __init__(self, token: str, model: "MeanEncoderModel", session: SparkSession) -> None:
+        def release() -> None:
+            # A session that has stopped took them along.
+            with suppress(Exception):
+                _ = model._request(session.range(0), method="release", shelf=token).schema
+
+        # A finalizer may interrupt a call to the JVM, and so must not make one itself.
+        finalizer = weakref.finalize(self, threading.Thread(target=release, daemon=True).start)
+        finalizer.atexit = False
+
+
+# What the one pass of a fit left for its Pipeline. Outside the model, so that no copy inherits it.
+_tokens: weakref.WeakKeyDictionary["MeanEncoderModel", str] = weakref.WeakKeyDictionary()
+
+
 class MeanEncoderModel(CategoryModel, MeanParams):
     """A fitted :class:`MeanEncoder`. Under ``keep`` an unseen category gets its nearest prior."""
 
@@ -18,7 +40,13 @@ class MeanEncoderModel(CategoryModel, MeanParams):
 
     def transformTraining(self, dataset: DataFrame) -> DataFrame:
         """Encodes each row of the frame that was fitted from the other folds only."""
-        return self._eager_request(dataset, "training")
+        if not is_remote():
+            return self._request(dataset, method="training")
+        token = uuid.uuid4().hex
+        claim = _Claim(token, self, dataset.sparkSession)
+        frame = self._shelved(dataset, token)
+        frame._plan._sparkcat_claim = claim  # Each derived frame holds this plan.
+        return frame
 
     def fittedSmoothing(self, input: str) -> list[float]:
         """The smoothing in use for this input, estimated or set: one for each level, top first."""
@@ -29,6 +57,11 @@ class MeanEncoderModel(CategoryModel, MeanParams):
         """A multiclass label's classes as text, in the order of the output; else empty."""
         return self._ask("classes")
 
+    def _shelved(self, dataset: DataFrame, token: str) -> DataFrame:
+        frame = self._request(dataset, method="training", shelf=token)
+        _ = frame.schema  # On Connect too, the work and its errors happen now.
+        return frame
+
     def _ask(self, method: str, **arguments: Any) -> list[Any]:
         frame = self._request(SparkSession.active().range(0), method=method, **arguments)
         return list(json.loads(frame.collect()[0][0]))
@@ -36,7 +69,8 @@ class MeanEncoderModel(CategoryModel, MeanParams):
     def _transform(self, dataset: DataFrame) -> DataFrame:
         if self.getNumFolds() > 1:
             if _pipeline_fit.is_training(self):
-                return self.transformTraining(dataset)
+                token = _tokens.get(self)
+                return self._shelved(dataset, token) if token else self.transformTraining(dataset)
             self._relay_warning(dataset)
         return super()._transform(dataset)
 
@@ -96,7 +130,13 @@ class MeanEncoder(Estimator[MeanEncoderModel], MeanParams):
         self._create(locals())
 
     def _fit(self, dataset: DataFrame) -> MeanEncoderModel:
-        model = super()._fit(dataset)
+        if self.getNumFolds() > 1 and _pipeline_fit.will_ask(self):
+            token = uuid.uuid4().hex
+            model = super()._fit(dataset.alias(f"sparkcat_training_{token}"))
+            _tokens[model] = token
+            _pipeline_fit.keep_until_the_end(_Claim(token, model, dataset.sparkSession))
+        else:
+            model = super()._fit(dataset)
         _pipeline_fit.note_fit(model)
         model._may_warn = True
         return model

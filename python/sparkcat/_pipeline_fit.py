@@ -7,25 +7,27 @@ stage it is the model.
 
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from pyspark.ml import Pipeline
+from pyspark.ml.tuning import CrossValidator, TrainValidationSplit
 
 # Kept outside the model, so that no copy inherits it.
 _fitted_within: WeakKeyDictionary[Any, WeakSet[Any]] = WeakKeyDictionary()
 _PIPELINE_FIT = Pipeline._fit.__code__
+_PASSING_THEIR_FRAME = (Pipeline, CrossValidator, TrainValidationSplit)
 
 
 def note_fit(model: Any) -> None:
-    stages = (frame.f_locals["stage"] for frame in _calls("_fit") if frame.f_code is _PIPELINE_FIT)
-    _fitted_within[model] = WeakSet(stages)
+    _fitted_within[model] = WeakSet(call.f_locals["stage"] for call in _pipeline_fits())
 
 
 def is_training(model: Any) -> bool:
     """Only the nearest fit counts: under a tuner's, the frame is one for validation."""
-    nearest = next(_calls("_fit"), None)
+    nearest = next(_fits(), None)
     return (
         nearest is not None
         and nearest.f_code is _PIPELINE_FIT
@@ -33,10 +35,31 @@ def is_training(model: Any) -> bool:
     )
 
 
-def _calls(method: str) -> Iterator[FrameType]:
-    """The running calls of this name, nearest first."""
+def will_ask(estimator: Any) -> bool:
+    """Whether a pipeline will train a later stage on the very frame that is being fitted."""
+    pipelines = _pipeline_fits()
+    if not any(call.f_locals["i"] < call.f_locals["indexOfLastEstimator"] for call in pipelines):
+        return False
+    between = [call.f_locals["stage"] for call in pipelines]
+    within = takewhile(lambda call: call is not pipelines[-1], _fits())
+    between += [call.f_locals.get("self") for call in within]
+    # A stage of the user's own may fit on one frame and transform another.
+    return all(isinstance(stage, (type(estimator), *_PASSING_THEIR_FRAME)) for stage in between)
+
+
+def keep_until_the_end(thing: Any) -> None:
+    """Makes it a local variable of the outermost ``Pipeline.fit``."""
+    _pipeline_fits()[-1].f_locals[f"sparkcat {id(thing)}"] = thing
+
+
+def _pipeline_fits() -> list[FrameType]:
+    return [call for call in _fits() if call.f_code is _PIPELINE_FIT]
+
+
+def _fits() -> Iterator[FrameType]:
+    """The running calls of ``_fit``, nearest first."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
-        if frame.f_code.co_name == method:
+        if frame.f_code.co_name == "_fit":
             yield frame
         frame = frame.f_back

@@ -1,13 +1,22 @@
 package sparkcat
 
 import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
-import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.aggregation.ClassLabel
-import sparkcat.folds.MeanPass
+import sparkcat.aggregation.{Budget, ClassLabel}
+import sparkcat.folds.{
+  Counts,
+  FoldedCounts,
+  MeanPass,
+  PipelineEnd,
+  PipelineTicket,
+  TrainingShelf,
+  TrainingValues
+}
 import sparkcat.plan.Frames
-import sparkcat.stage.CategoryEstimator
+import sparkcat.scan.{Field, Scan}
+import sparkcat.stage.{CategoryEstimator, ModelState}
 import sparkcat.storage.StageReader
 
 /**
@@ -22,12 +31,17 @@ final class MeanEncoder(override val uid: String)
 
   override def transformSchema(schema: StructType): StructType = {
     val result = super.transformSchema(schema)
-    if (isMulticlass) categoryColumn(getLabelCol, labelCol, schema) else label(schema, None)
-    folding(schema)
+    if (!isMulticlass) label(schema, None)
+    val labels = labelInput(schema).fields
+    for (input <- keys(schema) ++ folding(schema).foldCol if labels.forall(input.fields.contains))
+      fail(
+        s"'${input.name}' holds labelCol '$getLabelCol', so its values would give each row's label away. " +
+          "Leave the label out of the inputs, the hierarchy and foldCol.")
     for ((key, above) <- keys(schema).zip(hierarchies))
       above.tree(key.name, key.keyType, Frames.timeZone)
     blend
     if (getAverageFolds && getNumFolds == 1) fail("averageFolds needs folds. Set numFolds above 1.")
+    PipelineEnd.noteSchemaCheck()
     result
   }
 
@@ -35,17 +49,48 @@ final class MeanEncoder(override val uid: String)
     Option.when(isMulticlass)(Nil)
 
   override protected def learn(dataset: Dataset[_]): MeanEncoderModel = {
+    val ticket = new PipelineTicket
+    val marked = TrainingShelf.unmarked(dataset)
+    val frame = marked.fold(dataset.toDF())(_._2)
+    val keep = marked
+      .map { case (token, _) => TrainingShelf.put(frame.sparkSession, token, _) }
+      .orElse(Option.when(ticket.isInPipeline)(ticket.hold(frame, _)))
+    val state =
+      if (getNumFolds == 1 || keep.isEmpty && !getAverageFolds)
+        learnFrom(frame, Scan.of(frame))(_.count(Scan.of(frame)))
+      else learnByFold(frame, keep)
+    new MeanEncoderModel(uid, state).justFittedOn(frame, ticket)
+  }
+
+  /** One pass gives the model and, for whoever will `keep` them, the training values. */
+  private def learnByFold(frame: DataFrame, keep: Option[TrainingValues => Unit]): ModelState = {
+    val rows = settled(frame)
+    var values: Option[TrainingValues] = None
+    try {
+      val state = learnFrom(frame, rows.scan) { pass =>
+        try {
+          val folded = FoldedCounts(rows, pass, folding(frame.schema))
+          if (getAverageFolds) folded.counts.requireTwoFolds(columnOf(foldCol))
+          values = keep.map(_ => new TrainingValues(folded, Some(rows)))
+          if (getAverageFolds) folded.counts else folded.counts.withoutFolds
+        } catch {
+          // A Pipeline that ends with this stage never asks for the folds.
+          case _: Budget.Exceeded if !getAverageFolds => pass.count(rows.scan)
+        }
+      }
+      keep.lazyZip(values).foreach(_(_))
+      state
+    } finally if (values.isEmpty) rows.free()
+  }
+
+  private def learnFrom(frame: DataFrame, scan: Seq[Field] => Scan)(
+      count: MeanPass => Counts): ModelState = {
     val classes = Option.when(isMulticlass) {
-      val labels = categoryColumn(getLabelCol, labelCol, dataset.schema)
-      ClassLabel.learn(dataset, labels, weight(dataset.schema)).classes
+      val context = frame.sparkSession.sparkContext
+      ClassLabel.learn(context, scan, labelInput(frame.schema), weight(frame.schema)).classes
     }
-    val counting = pass(dataset, classes, Frames.timeZone)
-    val rows = Option.when(getAverageFolds)(counting.folded(dataset, folding(dataset.schema)))
-    val (inputs, tally) = counting.run(dataset, rows)
-    tally.requireRows()
-    if (getAverageFolds) MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
-    new MeanEncoderModel(uid, state(inputs, tally.totals, tally.rows, classes))
-      .justFittedOn(dataset)
+    val counts = count(pass(frame, classes, Frames.timeZone))
+    state(counts.inputs, counts.totals, counts.rows, classes)
   }
 }
 

@@ -8,9 +8,18 @@ import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{DataFrame, Dataset}
 import org.slf4j.LoggerFactory
 
-import sparkcat.folds.{MeanPass, PipelineTicket, TrainingFrameWarning}
+import sparkcat.folds.{
+  Counts,
+  FoldedCounts,
+  MeanPass,
+  PipelineTicket,
+  TrainingFrameWarning,
+  TrainingShelf,
+  TrainingValues
+}
 import sparkcat.model.{Formula, Hierarchy, MeanFormula}
 import sparkcat.plan.{Frames, SessionRules}
+import sparkcat.scan.Scan
 import sparkcat.stage.{CategoryModel, ModelState}
 import sparkcat.storage.StageReader
 import sparkcat.util.Json
@@ -27,24 +36,12 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
 
   /** Encodes each row of the frame that was fitted from the other folds only. */
   def transformTraining(dataset: Dataset[_]): DataFrame = SessionRules.transforming(dataset) {
-    transformSchema(dataset.schema)
-    if (dataset.isStreaming)
-      fail("transformTraining takes the batch frame of fit. Use transform on a stream.")
-    val counting = pass(dataset, fitted.classes, fitted.timeZone)
-    val rows = Option.when(getNumFolds > 1)(counting.folded(dataset, folding(dataset.schema)))
-    val (inputs, tally) = counting.run(dataset, rows)
-    MeanPass.requireTrainingFrame(fitted, tally, statistic(fitted.classes))
-    rows.fold(Frames
-      .select(dataset, Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false))) {
-      rows =>
-        MeanPass.requireTwoFolds(tally.totals, columnOf(foldCol))
-        val byFold = ModelState.lookup(
-          fitted.copy(inputs = inputs, totals = tally.totals),
-          formula(perFold = true))
-        // A copy, as Spark plans the frame later and it must not follow this model's Params.
-        val asNow = copy(ParamMap.empty)
-        rows.extended((frame, fold) =>
-          asNow.outputColumns(frame, byFold, raises = false, Some(fold)))
+    if (getNumFolds > 1) recounted(dataset).on(dataset)(outOfFold)
+    else {
+      requireTrainingFrame(trainingPass(dataset).count(Scan.of(dataset)))
+      Frames.select(
+        dataset,
+        Frames.columns(dataset) ++ outputColumns(dataset, lookup, raises = false))
     }
   }
 
@@ -60,8 +57,10 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
     super.transformSchema(schema)
   }
 
-  private[sparkcat] def justFittedOn(dataset: Dataset[_]): MeanEncoderModel = {
-    ticket = new PipelineTicket
+  private[sparkcat] def justFittedOn(
+      dataset: Dataset[_],
+      ticket: PipelineTicket): MeanEncoderModel = {
+    this.ticket = ticket
     state.warning = new TrainingFrameWarning(uid, dataset)
     this
   }
@@ -72,7 +71,8 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
 
   override protected def score(dataset: Dataset[_]): DataFrame =
     if (getNumFolds == 1) super.score(dataset)
-    else if (ticket != null && ticket.redeem()) transformTraining(dataset)
+    else if (ticket != null && ticket.redeem())
+      ticket.valuesOf(dataset).getOrElse(recounted(dataset)).on(dataset)(outOfFold)
     else {
       Some(takeWarning(dataset)).filter(_.nonEmpty).foreach(LoggerFactory.getLogger(getClass).warn)
       super.score(dataset)
@@ -84,7 +84,15 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
       dataset: Dataset[_]): DataFrame = {
     def asFrame(value: Any) = dataset.sparkSession.range(1).select(lit(Json.write(value)))
     method match {
+      case "training" if getNumFolds > 1 && request.hasNonNull("shelf") =>
+        val token = request.get("shelf").asText
+        TrainingShelf
+          .getOrMake(dataset.sparkSession, token)(recounted(dataset))
+          .on(dataset)(outOfFold)
       case "training" => transformTraining(dataset)
+      case "release" =>
+        TrainingShelf.release(dataset.sparkSession, request.required("shelf").asText)
+        dataset.select()
       case "smoothing" => asFrame(fittedSmoothing(request.required("input").asText))
       // As the name of a column, which a Connect client reads with no job.
       case "warning" => dataset.select(lit(0).as(takeWarning(dataset)))
@@ -117,6 +125,41 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
     )
       mustRefit(hierarchy)
     blend
+  }
+
+  private def trainingPass(dataset: Dataset[_]): MeanPass = {
+    transformSchema(dataset.schema)
+    if (dataset.isStreaming)
+      fail("transformTraining takes the batch frame of fit. Use transform on a stream.")
+    pass(dataset, fitted.classes, fitted.timeZone)
+  }
+
+  private def requireTrainingFrame(counts: Counts): Unit =
+    counts.requireThoseOf(fitted, statistic(fitted.classes))
+
+  /** Rows that this stores are the result's: they go when it is garbage. */
+  private def recounted(dataset: Dataset[_]): TrainingValues = {
+    val pass = trainingPass(dataset)
+    val rows = settled(dataset)
+    try {
+      val folded = FoldedCounts(rows, pass, folding(dataset.schema))
+      requireTrainingFrame(folded.counts)
+      new TrainingValues(folded, None)
+    } catch {
+      case failure: Exception =>
+        rows.free()
+        throw failure
+    }
+  }
+
+  private def outOfFold(folded: FoldedCounts): DataFrame = {
+    val Counts(inputs, totals, _) = folded.counts
+    folded.counts.requireTwoFolds(columnOf(foldCol))
+    val byFold =
+      ModelState.lookup(fitted.copy(inputs = inputs, totals = totals), formula(perFold = true))
+    // A copy, as Spark may plan the frame later and it must not follow this model's Params.
+    val asNow = copy(ParamMap.empty)
+    folded.extended((frame, fold) => asNow.outputColumns(frame, byFold, raises = false, Some(fold)))
   }
 
   private def width: Int = fitted.classes.fold(1)(_.index.size - (if (getDropLast) 1 else 0))

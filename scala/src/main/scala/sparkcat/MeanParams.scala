@@ -5,7 +5,7 @@ import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
 import sparkcat.aggregation.Measures
-import sparkcat.folds.MeanPass
+import sparkcat.folds.{MeanPass, SettledRows}
 import sparkcat.keys.Input
 import sparkcat.model.{Blending, Classes, Hierarchy}
 import sparkcat.params.{CategoryParams, FoldParams, InputNames, LabelParams}
@@ -95,6 +95,19 @@ private[sparkcat] trait MeanParams[Self]
     val schema = frame.schema
     val measures = Measures(statistic(classes), weight(schema), Some(label(schema, classes)))
     val memory = budget(frame, statistic(classes).outputs)
-    MeanPass(keys(schema), hierarchies, measures, limits, memory, timeZone)
+    MeanPass(
+      frame.sparkSession.sparkContext,
+      keys(schema),
+      hierarchies,
+      measures,
+      limits,
+      memory,
+      timeZone)
+  }
+
+  protected final def settled(frame: Dataset[_]): SettledRows = {
+    val schema = frame.schema
+    val read = keys(schema) ++ weight(schema) ++ folding(schema).foldCol :+ labelInput(schema)
+    new SettledRows(frame, read.flatMap(_.fields))
   }
 }

@@ -63,7 +63,7 @@ class InputPathsSuite extends SparkSuite {
 
   private def readsBatches(rows: DataFrame) =
     Scan(Seq(Field(Seq(3), rows.schema(3).dataType)))(_(rows))
-      .run((_, cursor) => Iterator(cursor.getClass.getSimpleName))(_.first()) != "RowCursor"
+      .run(cursor => Iterator(cursor.getClass.getSimpleName))(_.first()) != "RowCursor"
 
   private def dictionariesRead(body: => Any): Long = {
     val before = DictionaryCodes.adopted.sum

@@ -1,49 +1,13 @@
 package sparkcat
 
-import scala.util.Random
-
-import org.apache.spark.TaskContext
+import org.apache.spark.ml.PipelineModel
 import org.apache.spark.ml.evaluation.BinaryClassificationEvaluator
 import org.apache.spark.ml.feature.StringIndexer
 import org.apache.spark.ml.param.ParamMap
-import org.apache.spark.ml.regression.DecisionTreeRegressor
 import org.apache.spark.ml.tuning.{CrossValidator, TrainValidationSplit}
-import org.apache.spark.ml.{Pipeline, PipelineModel, PipelineStage}
-import org.apache.spark.sql.functions.{col, max, udf}
-import org.apache.spark.sql.{DataFrame, Encoders}
+import org.apache.spark.sql.functions.{col, max}
 
-class OutOfFoldSuite extends SparkSuite {
-  private def encoder = new MeanEncoder().setInputCol("k").setOutputCol("out")
-  private def features(input: String = "k") =
-    new MeanEncoder().setInputCols(Array(input)).setOutputCol("features")
-  private def pipeline(stages: PipelineStage*) = new Pipeline().setStages(stages.toArray)
-  private def tree = new DecisionTreeRegressor().setMaxDepth(3)
-  private val auc = new BinaryClassificationEvaluator().setRawPredictionCol("prediction")
-
-  private def ids(rows: Long, partitions: Int = 2, positives: Double = 0.5) =
-    spark
-      .range(0, rows, 1, partitions)
-      .selectExpr(
-        "id as k",
-        s"cast(pmod(xxhash64(id), 100000) < ${positives * 1e5} as double) as label")
-
-  /** Near 1 if the tree was shown the labels, as the full-data values of unique ids give them away. */
-  private def trainingAuc(stages: Pipeline, rows: DataFrame) =
-    auc.evaluate(stages.fit(rows).transform(rows))
-
-  /** A tree that was shown the labels has leaves near 0 and 1. */
-  private def leaked(model: PipelineModel, rows: DataFrame) =
-    values(model.transform(rows), "prediction").max > 0.9
-
-  private def training(encoder: MeanEncoder, rows: DataFrame) =
-    encoder.fit(rows).transformTraining(rows)
-
-  private def byKey(rows: DataFrame) =
-    rows.select("k", "out").collect().map(row => row.getLong(0) -> row.getDouble(1)).toMap
-
-  /** Where keys are unique, a row that saw its own label has a value of 0 or 1. */
-  private def assertUnleaked(out: DataFrame) = all(values(out)) shouldBe 0.5 +- 0.1
-
+class OutOfFoldSuite extends FoldSuite {
   private lazy val small = frame(
     "k string, label int, fold int",
     ("a", 1, 0),
@@ -158,7 +122,7 @@ class OutOfFoldSuite extends SparkSuite {
     assertFails("other label or weight totals")(
       model.transformTraining(small.withColumn("label", col("fold") * 0)))
     assertFails("two folds", "'one'")(
-      training(encoder.setFoldCol("one"), small.withColumn("one", col("fold") * 5)))
+      training(encoder.setFoldCol("one"), small.withColumn("one", col("fold") * 0)))
     assertFails("averageFolds")(encoder.setNumFolds(1).setAverageFolds(true).fit(small))
     values(training(encoder.setNumFolds(1), small)) shouldBe values(model.transform(small))
     values(training(encoder, small.limit(2))) should have size 2
@@ -281,41 +245,30 @@ class OutOfFoldSuite extends SparkSuite {
     values(training(encoder.setSeed(1), keyed)) should not be values(training(encoder, keyed))
   }
 
-  test("a row keeps its fold when a later action splits the files otherwise") {
-    val rows = parquet(ids(20000, 4))
-    val out = training(encoder.setSmoothing(0), rows)
-    val before = byKey(out)
-    assertUnleaked(out)
-    withConf("spark.sql.files.minPartitionNum" -> "7")(byKey(out.where("k >= 0"))) shouldBe before
-    byKey(out.where("k % 3 = 0")) shouldBe before.filter(_._1 % 3 == 0)
-  }
-
-  test(
-    "a row keeps its fold when rows come in a new order, a task fails, and stored blocks are lost") {
-    val source = ids(4000)
-    val unordered =
-      source.mapPartitions(rows => Random.shuffle(rows.toSeq).iterator)(Encoders.row(source.schema))
-    val out = training(encoder.setSmoothing(0), unordered)
-    val before = byKey(out)
-    assertUnleaked(out)
-    spark.sparkContext.getPersistentRDDs.values.foreach(_.unpersist(blocking = true))
-    val flaky = udf { (k: Long) =>
-      if (k % 2000 == 999 && TaskContext.get().attemptNumber() == 0)
-        sys.error(s"failure ${SparkSuite.attempts.incrementAndGet()}")
-      k
+  test("folds of rare positives in many partitions have equal priors") {
+    val rows = parquet(ids(100000, 4, 0.001)).repartition(250)
+    for (seed <- 1 to 3) {
+      val out = training(encoder.setSeed(seed.toLong), rows)
+      auc.evaluate(out.selectExpr("label", "out as prediction").coalesce(2)) shouldBe 0.5 +- 0.03
     }
-    byKey(out.withColumn("k", flaky(col("k")))) shouldBe before
-    val retried = source.withColumn("k", flaky(col("k")))
-    byKey(training(encoder.setSmoothing(0), retried)) shouldBe byKey(
-      training(encoder.setSmoothing(0), source))
-    SparkSuite.attempts.get should be >= 8
   }
 
-  test("rows that come back different are an error, not a leak") {
-    val noise = udf(() => Random.nextDouble()).asNondeterministic()
-    val out = training(encoder, ids(100).withColumn("noise", noise()))
-    values(out, "noise") shouldBe values(out, "noise")
-    spark.sparkContext.getPersistentRDDs.values.foreach(_.unpersist(blocking = true))
-    assertFails("came back different")(values(out))
+  test("a foldCol whose numbers would leave folds empty fills them, and keeps its groups") {
+    val rows = ids(5000).selectExpr("k", "k * k as label", "k % 273 * 86400 as day")
+    val out = training(encoder.setTargetType("continuous").setFoldCol("day"), rows)
+    val sizes = values(out).groupBy(identity).values.map(_.size)
+    sizes should have size 5
+    all(sizes) shouldBe 1000 +- 50
+    out.select("day", "out").distinct().count() shouldBe 273
+  }
+
+  test("the label is refused as an input, an ancestor or the fold") {
+    val stages = Seq(
+      encoder.setInputCol("label"),
+      encoder.setInputCol("(k, LABEL)"),
+      encoder.setHierarchy(Map("k" -> Seq("label"))),
+      encoder.setFoldCol("label"))
+    for (stage <- stages)
+      assertFails("holds labelCol 'label'", "Leave the label out")(stage.fit(small))
   }
 }

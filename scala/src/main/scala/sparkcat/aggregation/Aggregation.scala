@@ -24,7 +24,7 @@ private[sparkcat] final class Aggregation(context: SparkContext, job: Job, budge
 
   def run(scan: Scan): Tally = {
     val Reducer(job, memory) = reducer
-    scan.run((partition, cursor) => new Counter(job, memory.bytes, partition, cursor)) { tallies =>
+    scan.run(new Counter(job, memory.bytes, _)) { tallies =>
       val partitions = tallies.getNumPartitions.toLong
       val forSize = scan.inputBytes.fold(0L)(_ / InputBytesPerShard)
       val shards = forSize.max(context.defaultParallelism.toLong).min(partitions)

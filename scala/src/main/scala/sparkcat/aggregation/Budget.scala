@@ -23,7 +23,7 @@ private[sparkcat] final case class Budget(maxBytes: Long, valueWidth: Int) {
       }
       val (perFold, fewerFolds) =
         if (job.measures.folds > 1) (" with its folds", ", lower numFolds") else ("", "")
-      throw new IllegalArgumentException(
+      throw new Budget.Exceeded(
         s"The model$perFold would take ${Budget.show(bytes.sum)}, $cause: ${largest.mkString(", ")}. " +
           s"Set minCount or maxCategories$fewerFolds, or use HashingEncoder$lastResort.")
     }
@@ -40,6 +40,7 @@ private[sparkcat] final case class Budget(maxBytes: Long, valueWidth: Int) {
 }
 
 private[sparkcat] object Budget {
+  final class Exceeded(message: String) extends IllegalArgumentException(message)
 
   /** A model is held with its shards in fit, and with a serialized copy once it is broadcast. */
   def default(context: SparkContext): Long = Cluster.smallestHeap(context) / 5

@@ -4,37 +4,40 @@ import sparkcat.scan.Reader
 import sparkcat.statistics.Chunk
 
 /** Reads [[Measures]] from one partition. */
-private final class ChunkReader(measures: Measures, partition: Int) {
+private final class ChunkReader(measures: Measures) {
   private val chunk = new Chunk
   private val weights, numbers = new NumberColumn
   private val classes = measures.label.map(l => new Reader(l.input.fields, l.classCoders()))
-  private val folds = measures.foldRule.map(rule => new Reader(rule.fields, rule.coders()))
-  private val assign = measures.foldRule.map(_.assigner(partition)).orNull
+  private val folds = measures.foldRule.toSeq.flatMap { rule =>
+    rule.fields.lazyZip(rule.coders()).map((field, coder) => new Reader(Seq(field), Seq(coder)))
+  }
+  private val foldCodes = folds.map(_.codes).toArray
+  private val assigner = measures.foldRule.map(_.assigner())
   chunk.numbers = numbers.values
   classes.foreach(reader => chunk.classes = reader.codes)
 
   val readers: Seq[Reader] = Seq(
     measures.weight.map(input => new Reader(input.fields, Seq(weights))),
     measures.label.filter(_.isContinuous).map(l => new Reader(l.input.fields, Seq(numbers))),
-    classes,
-    folds
-  ).flatten
+    classes
+  ).flatten ++ folds
 
   /** To be called after the readers were given `count` rows. */
   def finish(count: Int): Chunk = {
     weights.rewind()
     numbers.rewind()
     val weighted = measures.weight.nonEmpty
-    val foldCodes = folds.map(_.codes).orNull
     var row = if (readers.isEmpty) count else 0
     while (row < count) {
       val weight = if (weighted) checked(weights.values(row)) else 1.0
       chunk.weights(row) = if (chunk.classes != null && chunk.classes(row) < 0) 0 else weight
-      if (assign != null) chunk.folds(row) = assign(foldCodes(row))
       row += 1
     }
+    assigner.foreach(_.assign(foldCodes, count, chunk.folds))
     chunk
   }
+
+  def close(): Unit = assigner.foreach(_.close())
 
   private def checked(weight: Double): Double =
     if (weight >= 0 && !weight.isInfinite) weight

@@ -12,8 +12,8 @@ private[sparkcat] object ColumnSummary {
 
   /** For each input, a table with one cell of [[Summary]]. */
   def of(frame: Dataset[_], inputs: Seq[Input]): Seq[Table] = {
-    val scan = Scan(inputs.flatMap(_.fields))(_(frame))
-    val parts = scan.run((_, cursor) => Iterator(summarize(cursor, inputs)))(_.collect())
+    val scan = Scan.of(frame)(inputs.flatMap(_.fields))
+    val parts = scan.run(cursor => Iterator(summarize(cursor, inputs)))(_.collect())
     inputs.map(statistic).zipWithIndex.map { case (summary, i) =>
       val cell = new Array[Double](summary.width)
       // In partition order, so that the same data gives the same bits.

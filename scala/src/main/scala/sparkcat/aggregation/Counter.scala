@@ -3,9 +3,8 @@ package sparkcat.aggregation
 import sparkcat.scan.{Cursor, Reader}
 
 /** Aggregates one partition, handing its tables over whenever they outgrow `memory` bytes. */
-private final class Counter(job: Job, memory: Long, partition: Int, cursor: Cursor)
-    extends Iterator[Tally] {
-  private val chunks = new ChunkReader(job.measures, partition)
+private final class Counter(job: Job, memory: Long, cursor: Cursor) extends Iterator[Tally] {
+  private val chunks = new ChunkReader(job.measures)
   private val cells = new Array[Int](Cursor.MaxRows)
   private var exhausted = false
 
@@ -28,6 +27,7 @@ private final class Counter(job: Job, memory: Long, partition: Int, cursor: Curs
       exhausted = count == 0
       add(tally, ids, count)
     } while (!exhausted && tally.allocatedBytes < memory)
+    if (exhausted) chunks.close()
     tally
   }
 

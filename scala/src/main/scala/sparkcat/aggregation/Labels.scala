@@ -1,11 +1,11 @@
 package sparkcat.aggregation
 
-import org.apache.spark.sql.Dataset
+import org.apache.spark.SparkContext
 import org.apache.spark.sql.types.{BooleanType, NullType, NumericType}
 
 import sparkcat.keys.{Input, KeyCapture}
 import sparkcat.model.Classes
-import sparkcat.scan.{Coder, NumberCoder, Scan}
+import sparkcat.scan.{Coder, Field, NumberCoder, Scan}
 import sparkcat.statistics.Limits
 
 /** A binary or continuous label. */
@@ -40,17 +40,20 @@ private[sparkcat] object ClassLabel {
   val MaxClasses: Int = 1000
 
   /** Finds the classes, in a pass of their own. */
-  def learn(frame: Dataset[_], input: Input, weight: Option[Input]): ClassLabel = {
+  def learn(
+      context: SparkContext,
+      scan: Seq[Field] => Scan,
+      input: Input,
+      weight: Option[Input]): ClassLabel = {
     def refuse(what: String, remedy: String): Nothing =
       throw new IllegalArgumentException(s"labelCol '${input.name}' has $what. $remedy")
 
     // Room for null, and for one class too many.
     val job =
       Job(Vector(Key(input, Limits(maxCategories = MaxClasses + 2))), Measures(weight = weight))
-    val context = frame.sparkSession.sparkContext
     val tally =
       new Aggregation(context, job, Budget(Budget.default(context), 0))
-        .run(Scan(job.fields)(_(frame)))
+        .run(scan(job.fields))
     tally.requireRows()
     val table = tally.tables.head
     def valueOf(id: Int) = input.keyType.decode(KeyCapture.of(table.index, id))

@@ -15,14 +15,22 @@ private[sparkcat] trait Label extends Serializable {
   def isContinuous: Boolean = false
 }
 
-/** Puts each row of a partition in a fold, from one code of that row. */
+/** Puts each row in a fold, from a code of each of its `fields`. */
 private[sparkcat] trait FoldRule extends Serializable {
   def count: Int
   def fields: Seq[Field]
   def coders(): Seq[Coder]
+  def assigner(): FoldAssigner
+}
 
-  /** To be called once for each row, in order, with the last coder's answer. */
-  def assigner(partition: Int): Int => Int
+/** A [[FoldRule]] at work in one task. */
+private[sparkcat] trait FoldAssigner {
+
+  /** `codes` has a column for each field. */
+  def assign(codes: Array[Array[Int]], rows: Int, folds: Array[Int]): Unit
+
+  /** Called after the partition's last row. */
+  def close(): Unit
 }
 
 /** What is learned from each row, whatever its categories. */

@@ -5,6 +5,7 @@ import org.apache.spark.ml.param.shared.{HasLabelCol, HasWeightCol}
 import org.apache.spark.sql.types.StructType
 
 import sparkcat.aggregation.{ClassLabel, Label, NumericLabel}
+import sparkcat.keys.Input
 import sparkcat.model.Classes
 import sparkcat.statistics.{ClassWeights, LabelStatistic, Moments}
 
@@ -23,8 +24,11 @@ private[sparkcat] trait LabelParams[Self]
 
   protected final def isMulticlass: Boolean = getTargetType == "multiclass"
 
+  protected final def labelInput(schema: StructType): Input =
+    categoryColumn(getLabelCol, labelCol, schema)
+
   protected final def label(schema: StructType, classes: Option[Classes]): Label = {
-    val input = categoryColumn(getLabelCol, labelCol, schema)
+    val input = labelInput(schema)
     classes.fold[Label](NumericLabel(input, getTargetType == "continuous"))(ClassLabel(input, _))
   }
 

@@ -45,12 +45,17 @@ private[sparkcat] object Frames {
 
   def plan(frame: Dataset[_]): LogicalPlan = frame.queryExecution.analyzed
 
+  /** The plan with each cached part as a leaf. */
+  def withCaches(frame: Dataset[_]): LogicalPlan = frame.queryExecution.withCachedData
+
   /** Gives the leading columns of `copy` the identity of `original`'s, so `original("x")` works. */
   def relabel(copy: DataFrame, original: Dataset[_]): DataFrame = {
     val originals = plan(original).output
     val (leading, added) = plan(copy).output.splitAt(originals.size)
-    val relabelled = leading.zip(originals).map { case (now, was) =>
-      Alias(now, was.name)(was.exprId, was.qualifier, Some(was.metadata))
+    val relabelled = leading.zip(originals).map {
+      case (now, was) if now.exprId == was.exprId => was
+      case (now, was) =>
+        Alias(now, was.name)(was.exprId, was.qualifier, Some(was.metadata))
     }
     val result = copy.select((relabelled ++ added).map(Spark.column): _*)
     plan(original).getTagValue(ConnectPlanId).foreach(plan(result).setTagValue(ConnectPlanId, _))

@@ -14,8 +14,21 @@ private[sparkcat] object Relations {
       override def buildScan(): RDD[Row] = rows.asInstanceOf[RDD[Row]]
     }.frame
 
-  /** Its rows always come in one order. `scan` gets the positions of the columns to read. */
-  final class Ordered(spark: SparkSession, columns: StructType, scan: Seq[Int] => RDD[InternalRow])
+  /** The frame as it is planned now. */
+  def kept(frame: DataFrame): DataFrame =
+    ofRows(frame.sparkSession, frame.schema, frame.queryExecution.toRdd)
+
+  /**
+   * Rows whose last column tells them apart, and is the same in every action.
+   *
+   * @param unsteady the positions of columns that are not
+   * @param scan gets the positions of the columns to read
+   */
+  final class Numbered(
+      spark: SparkSession,
+      columns: StructType,
+      val unsteady: Seq[Int],
+      scan: Seq[Int] => RDD[InternalRow])
       extends Positional(spark, columns)
       with PrunedScan {
     override def buildScan(required: Array[String]): RDD[Row] =

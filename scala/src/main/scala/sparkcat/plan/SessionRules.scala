@@ -1,5 +1,7 @@
 package sparkcat.plan
 
+import scala.collection.concurrent
+
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
@@ -16,6 +18,16 @@ private[sparkcat] object SessionRules {
   def transforming[A](frame: Dataset[_])(body: => A): A = Spark.within(frame) {
     install(frame.sparkSession)
     body
+  }
+
+  /** What is put here lives as long as the session, which offers no other place for that. */
+  def shelf(session: SparkSession): concurrent.Map[String, AnyRef] = synchronized {
+    val methods = session.sessionState.experimentalMethods
+    methods.extraStrategies.collectFirst { case shelf: Shelf => shelf.things }.getOrElse {
+      val shelf = new Shelf
+      methods.extraStrategies = having(methods.extraStrategies, shelf)
+      shelf.things
+    }
   }
 
   private def install(session: SparkSession): Unit = synchronized {
@@ -41,5 +53,10 @@ private[sparkcat] object SessionRules {
   private object Strategy extends SparkStrategy {
     override def apply(plan: LogicalPlan): Seq[SparkPlan] =
       FastPaths.batchOperator.attempt(CallPlanner(plan, planLater)).toSeq
+  }
+
+  private final class Shelf extends SparkStrategy {
+    val things: concurrent.Map[String, AnyRef] = concurrent.TrieMap.empty
+    override def apply(plan: LogicalPlan): Seq[SparkPlan] = Nil
   }
 }

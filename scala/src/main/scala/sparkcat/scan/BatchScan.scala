@@ -12,7 +12,7 @@ import org.apache.spark.sql.types.LongType
 private object BatchScan {
 
   def apply[A: ClassTag](planned: SparkPlan, fields: Seq[Field])(
-      task: (Int, Cursor) => Iterator[A]): Option[RDD[A]] = {
+      task: Cursor => Iterator[A]): Option[RDD[A]] = {
     VectorFeed.rehearse()
     Tap.rehearse()
     val plan = planned match {
@@ -30,9 +30,10 @@ private object BatchScan {
       if (inBatch.forall(_.isEmpty)) None
       else if (pipe.passesEveryRow && inBatch.forall(_.nonEmpty)) {
         val places = fields.zip(inBatch.flatten).toMap
-        Some(pipe.batches.executeColumnar().mapPartitionsWithIndex { (partition, batches) =>
-          task(partition, new WholeBatchCursor(batches, places))
-        })
+        Some(
+          pipe.batches
+            .executeColumnar()
+            .mapPartitions(batches => task(new WholeBatchCursor(batches, places))))
       } else {
         val number = AttributeReference("number", LongType, nullable = false)()
         val computed = plan.output.zip(inBatch).collect { case (column, None) => column }
@@ -44,9 +45,7 @@ private object BatchScan {
               fields(i) -> inBatch(i).getOrElse(
                 Place(inBatch = false, ordinals(plan.output(i).exprId)))
             }.toMap
-            tapped.execute().mapPartitionsWithIndex { (partition, rows) =>
-              task(partition, new TappedCursor(rows, numberAt, places))
-            }
+            tapped.execute().mapPartitions(rows => task(new TappedCursor(rows, numberAt, places)))
         }
       }
     }

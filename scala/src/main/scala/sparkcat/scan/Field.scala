@@ -1,7 +1,7 @@
 package sparkcat.scan
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, GetStructField, If, IsNull, Literal}
-import org.apache.spark.sql.types.{BooleanType, DataType, StructType}
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.types.{BooleanType, DataType, LongType, StructType}
 import org.apache.spark.sql.{Column, Dataset}
 
 import sparkcat.shim.Spark
@@ -9,15 +9,22 @@ import sparkcat.shim.Spark
 /**
  * A column or nested field, by position: no name is parsed twice or reaches generated code. A path
  * that ends at a struct stands for its presence: true, or null where the struct is null.
+ *
+ * @param hashed whether it stands for Spark's hash of the value, which nested types have too
  */
-private[sparkcat] final case class Field(path: Seq[Int], declared: DataType) {
-  def dataType: DataType = if (declared.isInstanceOf[StructType]) BooleanType else declared
+private[sparkcat] final case class Field(
+    path: Seq[Int],
+    declared: DataType,
+    hashed: Boolean = false) {
+  def dataType: DataType =
+    if (hashed) LongType else if (declared.isInstanceOf[StructType]) BooleanType else declared
 
   def in(frame: Dataset[_]): Column = {
     val top: Expression = frame.queryExecution.analyzed.output(path.head)
     val value = path.tail.foldLeft(top)(GetStructField(_, _))
     Spark.column(
-      if (dataType == declared) value
+      if (hashed) new XxHash64(Seq(value))
+      else if (dataType == declared) value
       else If(IsNull(value), Literal(null, BooleanType), Literal(true)))
   }
 }

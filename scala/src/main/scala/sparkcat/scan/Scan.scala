@@ -16,19 +16,20 @@ private[sparkcat] final class Scan private (selected: DataFrame, fields: Seq[Fie
     Some(execution.optimizedPlan.stats.sizeInBytes).filter(_ < Long.MaxValue / 2).map(_.toLong)
 
   /** Runs `task` on each partition and `job` on the results, as one SQL execution. */
-  def run[A: ClassTag, B](task: (Int, Cursor) => Iterator[A])(job: RDD[A] => B): B =
+  def run[A: ClassTag, B](task: Cursor => Iterator[A])(job: RDD[A] => B): B =
     Scan.executing(selected) {
       val byBatch =
         if (!FastPaths.enabled) None
         else FastPaths.batchScan.attempt(BatchScan(execution.executedPlan, fields)(task))
       val ordinals = fields.zipWithIndex.toMap
-      job(byBatch.getOrElse(execution.toRdd.mapPartitionsWithIndex { (partition, rows) =>
-        task(partition, new RowCursor(rows, ordinals))
-      }))
+      job(byBatch.getOrElse(execution.toRdd.mapPartitions(rows =>
+        task(new RowCursor(rows, ordinals)))))
     }
 }
 
 private[sparkcat] object Scan {
+
+  def of(frame: Dataset[_])(fields: Seq[Field]): Scan = Scan(fields)(_(frame))
 
   /** `plan` gets the selection of fields and chooses the frame to apply it to. */
   def apply(fields: Seq[Field])(plan: (Dataset[_] => DataFrame) => DataFrame): Scan = {

@@ -2,8 +2,9 @@ package sparkcat.shim
 
 import org.apache.hadoop.conf.Configuration
 import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.classic.{ClassicConversions, ColumnConversions}
-import org.apache.spark.sql.{Column, Dataset, SparkSession}
+import org.apache.spark.sql.{Column, DataFrame, Dataset, Encoders, SparkSession, classic}
 
 /** The calls whose names differ between lines of Spark. */
 private[sparkcat] object Spark {
@@ -21,6 +22,9 @@ private[sparkcat] object Spark {
   }
 
   def hadoopConf(spark: SparkSession): Configuration = spark.sessionState.newHadoopConf()
+
+  def frame(spark: SparkSession, plan: LogicalPlan): DataFrame =
+    new classic.Dataset(ClassicConversions.castToImpl(spark), plan, Encoders.row(plan.schema))
 
   def column(expression: Expression): Column =
     ClassicConversions.ColumnConstructorExt(null).apply(expression)

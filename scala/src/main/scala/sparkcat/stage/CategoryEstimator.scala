@@ -28,7 +28,7 @@ private[sparkcat] abstract class CategoryEstimator[E, M <: CategoryModel[M]]
   protected final def count(dataset: Dataset[_], inputs: Seq[Input]): (Seq[FittedInput], Tally) = {
     val job =
       Job(inputs.map(Key(_, limits)).toIndexedSeq, Measures(weight = weight(dataset.schema)))
-    val scan = Scan(job.fields)(_(dataset))
+    val scan = Scan.of(dataset)(job.fields)
     val tally =
       new Aggregation(dataset.sparkSession.sparkContext, job, budget(dataset, 1)).run(scan)
     tally.requireRows()

@@ -41,6 +41,14 @@ private[sparkcat] final class Table(val index: KeyIndex, val statistic: Statisti
     cell
   }
 
+  /** The same keys, with their folds added up. */
+  def withoutFolds: Table = {
+    val sums = new Table(index, statistic, 1).reserve(size)
+    for (id <- 0 until size; fold <- 0 until folds)
+      statistic.merge(sums.stats, id * cellWidth, numbers, id * stride + fold * cellWidth)
+    sums
+  }
+
   /** A table of just these keys. */
   def select(ids: Array[Int]): Table = {
     val keys = KeyIndex(index.isInstanceOf[LongIndex], ids.length)

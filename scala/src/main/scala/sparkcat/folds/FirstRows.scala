@@ -1,0 +1,60 @@
+package sparkcat.folds
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.AttributeSet
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.catalyst.plans.{InnerLike, LeftAnti, LeftOuter, LeftSemi, RightOuter}
+import org.apache.spark.sql.{DataFrame, SparkSession}
+
+import sparkcat.plan.{Fence, Frames}
+import sparkcat.scan.Scan
+import sparkcat.shim.{Nodes, Spark}
+
+/** Some rows of a frame, if possible without running its shuffles in full. */
+private object FirstRows {
+  def apply(frame: DataFrame, count: Int): Array[InternalRow] = {
+    val (spark, plan) = (frame.sparkSession, Frames.withCaches(frame))
+    val early =
+      Option.when(shuffles(plan))(take(spark, thinned(spark, plan, plan.outputSet, count), count))
+    // A selective join leaves too few of them.
+    early.filter(_.length >= count / 16).getOrElse(take(spark, plan, count))
+  }
+
+  private def take(spark: SparkSession, plan: LogicalPlan, count: Int): Array[InternalRow] = {
+    val first = Spark.frame(spark, plan).limit(count)
+    Scan.executing(first)(first.queryExecution.executedPlan.executeCollect())
+  }
+
+  private def shuffles(plan: LogicalPlan): Boolean = plan match {
+    case _: Join | _: Sort | _: RepartitionOperation => followed(plan).nonEmpty
+    case _ => followed(plan).exists(child => shuffles(plan.children(child)))
+  }
+
+  /** The plan on the first rows of its main input: that gives some of its rows, and no others. */
+  private def thinned(
+      spark: SparkSession,
+      plan: LogicalPlan,
+      read: AttributeSet,
+      count: Int): LogicalPlan =
+    followed(plan).filter(_ => shuffles(plan)) match {
+      case Some(child) =>
+        val below = thinned(spark, plan.children(child), read ++ plan.references, count)
+        plan.withNewChildren(plan.children.updated(child, below))
+      case None =>
+        val columns = plan.output.filter(read.contains)
+        Nodes.local(columns, take(spark, Project(columns, plan), count).toSeq)
+    }
+
+  private def followed(node: LogicalPlan): Option[Int] = node match {
+    case join: Join =>
+      def bytes(side: LogicalPlan) = side.collectLeaves().map(_.stats.sizeInBytes).sum
+      Some(join.joinType).collect {
+        case _: InnerLike => if (bytes(join.left) >= bytes(join.right)) 0 else 1
+        case LeftOuter | LeftSemi | LeftAnti => 0
+        case RightOuter => 1
+      }
+    case _: Project | _: Filter | _: Sort | _: RepartitionOperation => Some(0)
+    case _: SubqueryAlias | _: ResolvedHint => Some(0)
+    case _ => Option.when(Fence.is(node))(0)
+  }
+}

@@ -1,0 +1,41 @@
+package sparkcat.folds
+
+import sparkcat.statistics.{LabelStatistic, Table}
+
+/**
+ * Checks on all rows what a sample suggested: that a hash of some columns spreads observations as
+ * chance would. One that describes the key would put all its rows in one fold, and lose its signal.
+ */
+private object Spread {
+  private val KeysChecked = 20000
+
+  def isLikeChance(counts: Counts, statistic: LabelStatistic): Boolean =
+    isEven(counts.totals, statistic) && counts.inputs.forall(input =>
+      mixes(input.leaves, statistic))
+
+  private def isEven(totals: Table, statistic: LabelStatistic): Boolean = {
+    val rows =
+      (0 until totals.folds).map(fold => statistic.rows(totals.stats, fold * totals.cellWidth))
+    rows.max <= (1.0 / totals.folds + 0.1) * rows.sum + 2 * math.sqrt(rows.sum)
+  }
+
+  /**
+   * Two rows of a key with different labels are no copies, so they should share a fold once in `folds`.
+   * A cell's weight times its scatter is the sum over its pairs of their labels' squared distance.
+   */
+  private def mixes(table: Table, statistic: LabelStatistic): Boolean = {
+    def pairs(stats: Array[Double], at: Int) =
+      if (stats(at) > 0) stats(at) * statistic.scatter(stats, at) else 0
+    var together, keys = 0.0
+    for (id <- 0 until table.size by 1 + table.size / KeysChecked) {
+      val all = pairs(table.pooled(id), 0)
+      if (all > 0) {
+        for (fold <- 0 until table.folds)
+          together += pairs(table.stats, id * table.stride + fold * table.cellWidth) / all
+        keys += 1
+      }
+    }
+    val chance = 1.0 / table.folds
+    together <= (chance + 0.25 * (1 - chance)) * keys + 1.5 * math.sqrt(keys)
+  }
+}

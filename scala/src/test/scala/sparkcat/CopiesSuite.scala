@@ -1,0 +1,91 @@
+package sparkcat
+
+import org.apache.spark.ml.classification.LogisticRegression
+import org.apache.spark.ml.evaluation.BinaryClassificationEvaluator
+import org.apache.spark.ml.feature.VectorAssembler
+import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.functions.{col, monotonically_increasing_id}
+
+/** Copies of a row share a fold. Observations that merely look alike do not. */
+class CopiesSuite extends FoldSuite {
+  private def draw(seed: Int) = s"(pmod(xxhash64(id, $seed), 1000003) / 1000003)"
+
+  private def table(from: Long) = spark
+    .range(from, from + 6000, 1, 2)
+    .selectExpr("id", s"int(${draw(1)} * 3000) as k", s"${draw(2)} as x")
+    .selectExpr("*", s"double(${draw(3)} < 0.25 * pow(x, 3)) as label")
+
+  private lazy val originals = parquet(table(0))
+  private lazy val positives = originals.where("label = 1")
+  private lazy val exploded =
+    originals.selectExpr("*", "explode(sequence(1, int(1 + 9 * label))) as copy")
+
+  private def assembled(inputs: String*) =
+    new VectorAssembler().setInputCols(inputs.toArray).setOutputCol("features")
+
+  private def heldOutAuc(stage: MeanEncoder, rows: DataFrame) =
+    new BinaryClassificationEvaluator().evaluate(
+      pipeline(stage, assembled("x", "out"), new LogisticRegression().setMaxIter(10))
+        .fit(rows)
+        .transform(table(6000)))
+
+  test("oversampled rows teach a model no more than with foldCol") {
+    val oversampled = Seq(
+      Seq.fill(9)(positives).foldLeft(originals)(_ union _),
+      exploded,
+      originals.where("label = 0").union(positives.sample(withReplacement = true, 10, seed = 1)),
+      parquet(exploded.drop("copy").repartition(3))
+    )
+    val expected = heldOutAuc(encoder.setFoldCol("id"), exploded)
+    expected should be > 0.75
+    for (rows <- oversampled) heldOutAuc(encoder, rows) shouldBe expected +- 0.015
+  }
+
+  test("whichever columns show the copies") {
+    val marked = exploded.withColumn("k", col("id"))
+    val frames = Seq(
+      marked.select("k", "label", "id", "copy"),
+      marked.select("k", "label", "x").withColumn("fresh", monotonically_increasing_id()),
+      marked.selectExpr("k", "label", "md5(string(id)) as text"),
+      marked.selectExpr("k", "label", "id % 90 as a", "id div 90 as b", "copy"),
+      assembled("x").transform(marked).select("k", "label", "features")
+    )
+    for (rows <- frames; shaped <- Seq(rows, parquet(rows).repartition(3)))
+      withClue(rows.columns.toSeq)(
+        values(training(encoder.setSmoothing(0), shaped)).max should be < 0.6)
+  }
+
+  test("a column that describes the key does not put its rows in one fold") {
+    // With many users, the first rows hold each only once, and only the whole table shows it.
+    for (users <- Seq(500, 10000); others <- Seq(Nil, Seq("row"))) {
+      val rows = spark
+        .range(0, 100000, 1, 2)
+        .selectExpr("id as row", s"id % $users as id")
+        .selectExpr("row", "id as k", s"${draw(1)} as score")
+        .selectExpr("*", "double(pmod(xxhash64(row), 1000) < score * 1000) as label")
+        .select(("k" +: "score" +: "label" +: others).map(col): _*)
+      training(encoder, rows).stat.corr("out", "score") should be > 0.8
+    }
+  }
+
+  test("nor does one that is empty in most of the table") {
+    val rows = spark
+      .range(0, 60000, 1, 2)
+      .selectExpr(
+        "id % 20 as k",
+        "id div 20 % 20 < id % 20 as label",
+        s"if(id < 9000, ${draw(1)}, null) as x")
+    training(encoder, rows)
+      .selectExpr("max(abs(out - k / 20))")
+      .head()
+      .getDouble(0) should be < 0.05
+  }
+
+  test("a label that follows from the key is learned") {
+    val rows = spark
+      .range(20000)
+      .selectExpr("id", "id % 500 as k", "concat('user', id % 500) as name", "id % 2 as label")
+    for (shaped <- Seq(rows, rows.select("k", "label")))
+      r2(training(encoder, shaped)) should be > 0.99
+  }
+}
