@@ -8,10 +8,12 @@ import time
 from collections.abc import Callable
 
 from pyspark.errors import IllegalArgumentException
+from pyspark.ml import Pipeline
 from pyspark.sql import DataFrame, SparkSession
 
 from contenders import our_stage, outputs
 from harness import drain, repeated, start, timed
+from out_of_fold import Learner
 from sparkcat import FrequencyEncoder, FrequencyEncoderModel, MeanEncoder
 from workloads import Workload
 
@@ -123,7 +125,34 @@ def hundred_fits(spark: SparkSession) -> str:
     return f"bytes of broadcasts and blocks: {'; '.join(seen)}"
 
 
+def wide_training_frame(spark: SparkSession) -> str:
+    """The sample differs in each run, so all of its columns are stored."""
+    rows = Workload(10_500_000, (9, 200, 5000, 40_000, 250_000), others=43).load(spark)
+    rows = rows.repartition(8).sample(0.96, seed=1)
+    keys = [f"c{i}" for i in range(5)]
+    learner = Learner([*rows.columns, "out"])
+    pipeline = Pipeline(stages=[MeanEncoder(inputCols=keys, outputCol="out"), learner])
+    return f"10M rows of {len(rows.columns)} columns, stored: {timed(lambda: pipeline.fit(rows))[0]:.0f} s"
+
+
+def many_encoders(spark: SparkSession) -> str:
+    def seconds(rows: DataFrame, count: int) -> str:
+        stages = [MeanEncoder(inputCol=f"c{i}", outputCol=f"out{i}") for i in range(count)]
+        pipeline = Pipeline(stages=[*stages, Learner([f"out{i}" for i in range(count)])])
+        return f"{repeated(lambda: [timed(lambda: pipeline.fit(rows))[0]])[0]:.1f}"
+
+    rows = Workload(1000, (2,) * 30).load(spark)
+    alike = rows.selectExpr(*(f"c0 as c{i}" for i in range(30)), "label")
+    frames = {"files": rows, "no id": alike, "no id, shuffled": alike.repartition(2)}
+    lines = (
+        f"{name}: {[seconds(frame, n) for n in (5, 10, 20, 30)]}" for name, frame in frames.items()
+    )
+    return "\n  ".join(["seconds for 5, 10, 20 and 30 MeanEncoders in a Pipeline", *lines])
+
+
 CHECKS = {
+    "training-frame": ("2g", wide_training_frame),
+    "encoders": ("2g", many_encoders),
     "uuids": ("8g", lambda spark: life_cycle(distinct(10_000_000, "uuid").load(spark))),
     "partitions": ("1g", many_partitions),
     "refusal": ("1g", too_many_keys),

@@ -4,6 +4,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+from pyspark.ml import Estimator, PipelineModel, Transformer
+
 from sparkcat import ColumnScaler, FrequencyEncoder, HashingEncoder, MeanEncoder, OrdinalEncoder
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -45,3 +47,27 @@ def run_python(code, *arguments, python=sys.executable, cwd=ROOT / "tests"):
     done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-6000:]
     return done.stdout
+
+
+class Probe(Estimator):
+    """Only looks at the frame that a Pipeline would train it on."""
+
+    def __init__(self, look):
+        super().__init__()
+        self.look = look
+
+    def _fit(self, dataset):
+        self.look(dataset)
+        return PipelineModel([])
+
+
+class Meddler(Transformer):
+    """Does something else in the middle of a Pipeline.fit."""
+
+    def __init__(self, act):
+        super().__init__()
+        self.act = act
+
+    def _transform(self, dataset):
+        self.act()
+        return dataset

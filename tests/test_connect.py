@@ -8,7 +8,7 @@ from pyspark.ml import Pipeline, PipelineModel
 from pyspark.sql import SparkSession
 
 from helpers import STAGES, column, run_python, sample
-from sparkcat import FrequencyEncoder
+from sparkcat import FrequencyEncoder, MeanEncoder
 
 
 @pytest.fixture
@@ -74,3 +74,20 @@ def test_a_pipeline_saved_over_connect_reaches_the_jvm_stage_by_stage(remote, tm
         type(stage).load(str(folder)) for stage, folder in zip(model.stages, folders, strict=True)
     ]
     assert PipelineModel(stages).transform(data).collect() == expected
+
+
+def test_training_values_outlive_eviction_and_other_requests(remote, tmp_path):
+    sample(remote).select("key", "label").repartition(8).write.parquet(str(tmp_path / "rows"))
+    data = remote.read.parquet(str(tmp_path / "rows"))
+    model = MeanEncoder(inputCol="key", outputCol="out").fit(data)
+    training = model.transformTraining(data)
+    before = column(training)
+    for _ in range(5):
+        model.mapping("key")
+    if not remote.version.startswith("4.0."):
+        remote.client._delete_ml_cache([model._java_obj.ref_id], evict_only=True)
+    remote.conf.set("spark.sql.files.minPartitionNum", 7)
+    try:
+        assert column(training.where("label >= 0")) == before
+    finally:
+        remote.conf.unset("spark.sql.files.minPartitionNum")

@@ -14,7 +14,7 @@ from pyspark.ml import Estimator
 from pyspark.ml.functions import vector_to_array
 from pyspark.sql import functions as F
 
-from random_plans import stages, steps, tables
+from random_plans import folds, stages, steps, tables
 
 PLANS_PER_TABLE = 6
 GUARDED = re.compile("CAST_INVALID_INPUT|DIVIDE_BY_ZERO")
@@ -143,6 +143,22 @@ def check(rng, frame, rows):
     return True
 
 
+def check_drawn_folds(rng, frame, rows):
+    plan = Plan(rng, frame, rows)
+    plan.wander(steps.ANY_STEP, 2)
+    plan.compute_inputs()
+    plan.wander(steps.ANY_STEP, 1)
+    if len({row["id"] for row in plan.rows}) < 20:
+        return False
+    try:
+        folds.check(rng, plan.frame, plan.rows)
+    except Exception as error:
+        if GUARDED.search(str(error)) and spark_ignores_guards(frame):
+            return False
+        raise
+    return True
+
+
 def spark_ignores_guards(frame):
     """Outside generated code, Spark itself may run what a filter guards before the guard."""
     codegen = [name for name in SETTINGS if ".codegen." in name]
@@ -166,7 +182,7 @@ def check_table(spark, sources, seed, folder):
             chosen = {setting: rng.choice(values) for setting, values in SETTINGS.items()}
             print(name, len(rows), {k: v for k, v in chosen.items() if v != SETTINGS[k][0]})
             with settings(spark, chosen):
-                checked += check(rng, read(), rows)
+                checked += (check if checked else check_drawn_folds)(rng, read(), rows)
     finally:
         spark.catalog.clearCache()
 

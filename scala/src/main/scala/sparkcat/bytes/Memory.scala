@@ -49,7 +49,8 @@ private[sparkcat] object Memory {
     lastWord(left, leftAt, length) == lastWord(right, rightAt, length)
   }
 
-  private def stir(value: Long): Long = {
+  /** Half a [[mix]], which is enough for what is a hash already. */
+  def stir(value: Long): Long = {
     val product = value * 0x9e3779b97f4a7c15L
     product ^ (product >>> 32)
   }

@@ -30,7 +30,7 @@ private final case class Draw(
     if (asGiven && field == 0) new GivenFold(count, seed) else new ValueHash
 
   /** `codes` are the answers of the fields' coders. */
-  def hash(codes: Array[Int]): Long = absorb(start, codes, 0, width)
+  def hash(codes: Array[Int]): Long = Memory.stir(absorb(start, codes, 0, width))
 
   def fold(hash: Long, codes: Array[Int]): Int =
     if (asGiven) codes(0) else foldOfBucket(((hash >>> 32) * foldOfBucket.length >>> 32).toInt)
@@ -41,7 +41,7 @@ private final case class Draw(
     var hash = state
     var i = from
     while (i < until) {
-      hash = Memory.mix(hash + codes(i))
+      hash = Memory.stir(hash + codes(i))
       i += 1
     }
     hash
@@ -57,8 +57,8 @@ private object Draw {
 private class ValueHash extends Coder {
   override def ofNull(): Int = 0
   override def ofLong(value: Long): Int = code(Memory.mix(value + 1))
-  override def ofDouble(value: Double): Int = code(
-    Memory.mix(java.lang.Double.doubleToLongBits(value + 0.0) + 1))
+  override def ofDouble(value: Double): Int =
+    code(Memory.mix(java.lang.Double.doubleToLongBits(value + 0.0) + 1))
   override def ofDecimal(value: BigDecimal): Int = code(Memory.mix(value.hashCode + 1L))
   override def ofBytes(base: AnyRef, offset: Long, length: Int): Int = code(
     Memory.hash(base, offset, length) + Long.MaxValue)

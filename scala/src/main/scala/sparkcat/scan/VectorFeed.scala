@@ -16,6 +16,7 @@ private[sparkcat] final class VectorFeed(
     meter: ByteMeter = new ByteMeter) {
   private val kind = ValueKind.of(dataType)
   private val (precision, scale) = ValueKind.digits(dataType)
+  private val decodesMany = Seq(ValueKind.Int32, ValueKind.Int64, ValueKind.Text).contains(kind)
   private val dictionary = if (coder.isPure) DictionaryCodes.create().orNull else null
 
   def codeOf(vector: ColumnVector, row: Int): Int =
@@ -36,14 +37,14 @@ private[sparkcat] final class VectorFeed(
     val count = chosen.count
     val pending = chosen.pending
     var i = 0
-    if (!coder.isPure)
+    val ids = idsOf(vector)
+    if (ids == null && !(coder.isPure && decodesMany))
       while (i < count) {
         val row = chosen(i)
         out(at + i) = if (vector.isNullAt(row)) coder.ofNull() else decode(vector, row)
         i += 1
       }
     else {
-      val ids = idsOf(vector)
       if (ids == null) Arrays.fill(out, at, at + count, Pending.NotCoded)
       else dictionary.answerKnown(ids, chosen, out, at)
       if (vector.hasNull) answerNulls(vector, chosen, out, at)

@@ -62,7 +62,7 @@ private[sparkcat] final case class ClassWeights(first: Int, classes: Int, weight
       val slot = math.max(rows.classes(row) + 1 - first, 0)
       stats(cells(row)) += weight
       // No branch on the label, which the CPU could not predict.
-      stats(cells(row) + slot) += weight * math.min(slot, 1)
+      stats(cells(row) + math.max(slot, 1)) += weight * math.min(slot, 1)
       row += 1
     }
   }
