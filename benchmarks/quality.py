@@ -19,26 +19,32 @@ from harness import start
 
 from flights import read_flights  # isort: skip
 
-Table = tuple[pd.DataFrame, pd.Series]
+# The keys, the label, and what groups the rows that a split must keep together.
+Table = tuple[pd.DataFrame, pd.Series, Any]
 Encoder = Callable[[pd.DataFrame, pd.Series, pd.DataFrame], tuple[Any, Any]]
 
 
 def tables(folder: Path | None) -> Iterator[tuple[str, Table]]:
     flights = read_flights()
     keys = flights[["carrier", "tailnum", "flight", "origin", "dest", "hour"]]
-    yield "flights, over 15 minutes late", (keys, flights.arr_delay > 15)
-    yield "flights, over 150 minutes late", (keys, flights.arr_delay > 150)
-    yield "flights, delay (R2)", (keys, flights.arr_delay)
+    yield "flights, over 15 minutes late", (keys, flights.arr_delay > 15, flights.index)
+    yield "flights, over 150 minutes late", (keys, flights.arr_delay > 150, flights.index)
+    yield "flights, delay (R2)", (keys, flights.arr_delay, flights.index)
     if folder:
         diabetes = pd.read_csv(folder / "diabetes.csv.gz", dtype=str)
-        wide = ["patient_nbr", "diag_1", "diag_2", "diag_3", "medical_specialty", "payer_code"]
+        # Not patient_nbr: that a patient has a later visit is the label.
+        wide = ["diag_1", "diag_2", "diag_3", "medical_specialty", "payer_code"]
         keys = diabetes[[*wide, "discharge_disposition_id", "admission_source_id", "age"]]
-        yield "diabetes, readmitted", (keys, diabetes.readmitted != "NO")
-        yield "diabetes, within 30 days", (keys, diabetes.readmitted == "<30")
+        yield "diabetes, readmitted", (keys, diabetes.readmitted != "NO", diabetes.patient_nbr)
+        yield "diabetes, within 30 days", (keys, diabetes.readmitted == "<30", diabetes.patient_nbr)
         adult = pd.read_csv(folder / "adult.csv.gz")
         yield (
             "adult",
-            (adult.select_dtypes("object").drop(columns="target"), adult.target.str.contains(">")),
+            (
+                adult.select_dtypes("object").drop(columns="target"),
+                adult.target.str.contains(">"),
+                adult.index,
+            ),
         )
 
 
@@ -79,10 +85,11 @@ def with_category_encoders(
 
 def scores(encode: Encoder, table: Table, seed: int) -> list[float]:
     np.random.seed(seed)
-    keys, label = table
-    train, test, known, held_out = model_selection.train_test_split(
-        keys.astype(str), label, test_size=0.3, random_state=seed
-    )
+    keys, label, groups = table
+    splitter = model_selection.GroupShuffleSplit(test_size=0.3, random_state=seed)
+    parts = next(splitter.split(keys, groups=groups))
+    train, test = (keys.astype(str).iloc[part] for part in parts)
+    known, held_out = (label.iloc[part] for part in parts)
     train, test = encode(train, known, test)
     if kind(label) == "binary":
         models = (
@@ -119,9 +126,10 @@ def main() -> None:
                 for e in encoders.values()
             ]
             for model, row in zip(["linear", "trees"], np.transpose(means), strict=True):
-                rows.append(row)
+                if kind(table[1]) == "binary":
+                    rows.append(row)
                 print(f"| {name} | {model} | {' | '.join(f'{x:.4f}' for x in row)} |", flush=True)
-        print(f"| mean | | {' | '.join(f'{x:.4f}' for x in np.mean(rows, axis=0))} |")
+        print(f"| mean AUC | | {' | '.join(f'{x:.4f}' for x in np.mean(rows, axis=0))} |")
 
 
 if __name__ == "__main__":

@@ -215,11 +215,13 @@ def test_a_table_that_changes_during_fit(spark, mode, tmp_path, kind, columns, s
         step = next(steps)
         spark.sql(f"delete from {name} where k in ({step}, {10_000 + step})")
         ids(spark, 7, 20_000 + 7 * step).selectExpr(*columns).write.insertInto(name)
-        if mode == "classic":
-            stored = [rdd.name() for rdd in spark._jsc.getPersistentRDDs().values()]
-            must = shape == "joined" and len(columns) == 2
-            assert stored.count("sparkcat training rows") <= must
+        assert len(copies() - before) <= (shape == "joined" and len(columns) == 2)
 
+    def copies():
+        stored = spark._jsc.getPersistentRDDs().values() if mode == "classic" else []
+        return {rdd.id() for rdd in stored if rdd.name() == "sparkcat training rows"}
+
+    before = copies()
     live = spark.table(name)
     if shape == "joined":
         live = live.join(spark.range(30_000).toDF("k").hint("merge"), "k")

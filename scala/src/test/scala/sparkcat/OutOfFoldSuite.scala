@@ -240,12 +240,12 @@ class OutOfFoldSuite extends FoldSuite {
       val priors = values(training(encoder, shaped))
       priors.max - priors.min should be <= 1.1 / 4000
     }
-    val Seq(one, other) = Seq(1L, 2L).map { seed =>
+    def drawn(seed: Long) = {
       val many = ids(20000).selectExpr("k", "k as id", "sqrt(k) as label")
       values(training(encoder.setTargetType("continuous").setSeed(seed), many))
     }
     // Each fold has a prior of its own, and two seeds pair them at random.
-    all(one.zip(other).groupBy(identity).values.map(_.size)) shouldBe 20000 / 25 +- 150
+    all(drawn(1).zip(drawn(2)).groupBy(identity).values.map(_.size)) shouldBe 20000 / 25 +- 150
     val keyed = ids(500).withColumn("k", col("k") % 7)
     values(training(encoder, keyed)) shouldBe values(training(encoder, keyed))
     values(training(encoder.setSeed(1), keyed)) should not be values(training(encoder, keyed))

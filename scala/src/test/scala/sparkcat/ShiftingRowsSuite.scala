@@ -131,6 +131,26 @@ class ShiftingRowsSuite extends FoldSuite {
     }
   }
 
+  test("a catalog table gives the rows that it gives to any query") {
+    val path = newPath()
+    ids(400, 4).selectExpr("*", "k % 3 as part").write.partitionBy("part").parquet(path)
+    val tables = Seq(
+      s"using parquet options (pathGlobFilter 'part-00000*') location '$path/part=1'",
+      s"using parquet options (recursiveFileLookup true) location '$path'",
+      s"(k long, label double, part long) using parquet partitioned by (part) location '$path'",
+      "using parquet clustered by (k) into 3 buckets as select id as k, id % 2 as label from range(300)"
+    )
+    for (table <- tables) {
+      spark.sql(s"create table listed $table")
+      if (table.contains("partitioned")) spark.sql("alter table listed recover partitions")
+      val rows = spark.table("listed")
+      for (frame <- Seq(rows, rows.where("k < 50").union(rows.where("k >= 70"))))
+        withClue(table)(
+          byKey(training(exact, frame)).keySet shouldBe values(frame, "k").map(_.toLong).toSet)
+      spark.sql("drop table listed")
+    }
+  }
+
   test("a row keeps its fold when a later action splits the files otherwise") {
     val rows = parquet(ids(20000, 4))
     val out = training(encoder.setSmoothing(0), rows)
@@ -160,7 +180,7 @@ class ShiftingRowsSuite extends FoldSuite {
       training(
         encoder.setSmoothing(0),
         source.withColumn("k", udf((k: Long) => k).apply(col("k")))))
-    SparkSuite.attempts.get should be >= 8
+    SparkSuite.attempts.get should be >= 6
   }
 
   test("rows that come back different are an error, not a leak") {

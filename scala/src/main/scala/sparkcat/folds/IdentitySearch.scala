@@ -52,7 +52,9 @@ private final class IdentitySearch(
 
   /** Rows that are equal in a column of few values are so by chance. */
   private def isRich(values: Hashes): Boolean =
-    values.distinct >= math.min(sample.size / 2 + 1, RichFrom)
+    2 * values.distinct > sample.size || values.distinct >= (sample.size / MostCopies)
+      .max(16)
+      .min(256)
 
   /** Copies have one label. Observations that happen to be alike often have several. */
   private def labelsAgree(values: Hashes): Boolean = {
@@ -80,7 +82,7 @@ private final class IdentitySearch(
 
 private object IdentitySearch {
   private val MaxColumns = 48
-  private val RichFrom = 256
+  private val MostCopies = 12
   private val NearlyAll = 0.9
   private val AccidentEvery = 500
 

@@ -1,6 +1,6 @@
 package sparkcat.folds
 
-import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet, Literal}
 import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project, SubqueryAlias}
 import org.apache.spark.sql.types.LongType
 import org.apache.spark.sql.{Column, DataFrame, Dataset}
@@ -28,14 +28,14 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
       unsteady = columns
     case Some(columns) if unsteadyAmongOthers(inOrder = true).isEmpty =>
       unsteady = columns
-      rows = Relations.kept(source)
+      rows = Relations.kept(source, columns)
     case _ => fixOrStore()
   }
 
   def scan(fields: Seq[Field]): Scan = Scan(fields)(plan)
 
   private[folds] def plan(query: Dataset[_] => DataFrame): DataFrame =
-    layout.fold(query(rows))(_.plan(query))
+    layout.fold(query(steadyRows))(_.plan(query))
 
   /** The frame's columns that are the same in each pass. */
   private[folds] def steadyColumns: Seq[Field] =
@@ -82,18 +82,35 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
       unsteady = Nil
   }
 
+  /** Without the layers that add only unsteady columns: each encoder would plan all those before it. */
+  private def steadyRows: DataFrame = if (unsteady.isEmpty) rows
+  else {
+    val plan = Frames.withCaches(rows)
+    val blank = unsteady.map(plan.output).toSet
+    val read = AttributeSet(plan.output.filterNot(blank))
+    val base = Iterator
+      .iterate(plan)(_.children.head)
+      .dropWhile(node =>
+        (node.isInstanceOf[Project] || Fence.is(node)) && read.subsetOf(
+          node.children.head.outputSet))
+      .next()
+    val columns =
+      plan.output.map(c => if (blank(c)) Alias(Literal(null, c.dataType), c.name)() else c)
+    Spark.frame(rows.sparkSession, Project(columns, base))
+  }
+
   /** The plan with, as a last column, the number that an earlier encoder gave its rows. */
   private def numberedEarlier(plan: LogicalPlan): Option[LogicalPlan] = {
-    def lift(node: LogicalPlan): Option[(LogicalPlan, Attribute)] = node match {
-      case leaf if Sources.numbered(leaf).nonEmpty => Some((leaf, leaf.output.last))
-      case Project(columns, child) =>
-        lift(child).map { case (below, number) => (Project(columns :+ number, below), number) }
+    def lift(node: LogicalPlan, number: Attribute): Option[LogicalPlan] = node match {
+      case _ if node.outputSet.contains(number) => Some(node)
+      case Project(columns, child) => lift(child, number).map(Project(columns :+ number, _))
       case _ if node.isInstanceOf[Filter] || node.isInstanceOf[SubqueryAlias] || Fence.is(node) =>
-        lift(node.children.head).map { case (below, number) =>
-          (node.withNewChildren(Seq(below)), number)
-        }
+        lift(node.children.head, number).map(below => node.withNewChildren(Seq(below)))
       case _ => None
     }
-    lift(plan).map { case (lifted, number) => Project(plan.output :+ number, lifted) }
+    for {
+      number <- plan.find(Relations.isNumbered).map(_.output.last)
+      lifted <- lift(plan, number)
+    } yield Project(plan.output :+ number, lifted)
   }
 }

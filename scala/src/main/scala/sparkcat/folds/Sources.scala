@@ -1,9 +1,7 @@
 package sparkcat.folds
 
-import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 
-import org.apache.hadoop.fs.{FileStatus, Path}
 import org.apache.spark.sql.catalyst.expressions.ExprId
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap
@@ -14,9 +12,9 @@ import org.apache.spark.sql.execution.datasources.v2.{DataSourceV2Relation, File
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sources.BaseRelation
 import org.apache.spark.sql.types.StructType
-import org.apache.spark.sql.{DataFrame, Dataset, SparkSession}
+import org.apache.spark.sql.{DataFrame, Dataset}
 
-import sparkcat.plan.{Frames, Relations}
+import sparkcat.plan.Frames
 import sparkcat.shim.{Nodes, Spark}
 
 /** What is known of the leaves of a plan. */
@@ -28,19 +26,20 @@ private object Sources {
     val live = filesIn(Frames.withCaches(frame)).filter { case (_, (leaf, files)) =>
       leaf.catalogTable.nonEmpty || !files.location.isInstanceOf[PartitioningAwareFileIndex]
     }
+    // Planning prunes partitions, and gives Delta's index its snapshot.
     lazy val planned = filesIn(frame.select("*").queryExecution.optimizedPlan)
-    def now(leaf: LogicalPlan) = for {
-      id <- leaf.output.headOption.map(_.exprId) if live.contains(id)
-      files = live(id)._2
-      index = planned.get(id).fold(files)(_._2).location
-    } yield Nodes.replacing[BaseRelation](
-      leaf,
-      files.copy(location = listed(files.sparkSession, index))(files.sparkSession))
+    def fixed(leaf: LogicalPlan, id: ExprId) = live.get(id).map { case (_, files) =>
+      val index = listed(planned.get(id).fold(files)(_._2))
+      Nodes.replacing[BaseRelation](leaf, files.copy(location = index)(files.sparkSession))
+    }
     if (live.isEmpty) frame.toDF()
-    else
-      Spark.frame(
-        frame.sparkSession,
-        Frames.plan(frame).transformUp { case leaf: LogicalRelation => now(leaf).getOrElse(leaf) })
+    else {
+      val plan = Frames.plan(frame).transformUp {
+        case leaf: LogicalRelation if leaf.output.nonEmpty =>
+          fixed(leaf, leaf.output.head.exprId).getOrElse(leaf)
+      }
+      Spark.frame(frame.sparkSession, plan)
+    }
   }
 
   /** Whether a leaf of a frozen frame gives the same rows each time, in one order if the splits are. */
@@ -65,19 +64,17 @@ private object Sources {
     case _ => false
   }
 
-  def numbered(leaf: LogicalPlan): Option[Relations.Numbered] = Some(leaf)
-    .collect { case source: LogicalRelation => source.relation }
-    .collect { case rows: Relations.Numbered => rows }
-
+  /** By the id of the first column. One that two leaves share is left out, as their filters may differ. */
   private def filesIn(plan: LogicalPlan): Map[ExprId, (LogicalRelation, HadoopFsRelation)] = plan
     .collect { case leaf: LogicalRelation if leaf.output.nonEmpty => (leaf, leaf.relation) }
-    .collect { case (leaf, files: HadoopFsRelation) => leaf.output.head.exprId -> (leaf, files) }
-    .toMap
+    .collect { case (leaf, files: HadoopFsRelation) => (leaf, files) }
+    .groupBy(_._1.output.head.exprId)
+    .collect { case (id, Seq(only)) => (id, only) }
 
-  /** Planning has already given Delta's index its snapshot. */
-  private def listed(spark: SparkSession, index: FileIndex): FileIndex = index match {
-    case catalog: CatalogFileIndex => new Listing(spark, catalog.filterPartitions(Nil))
-    case files: PartitioningAwareFileIndex => new Listing(spark, files)
+  private def listed(files: HadoopFsRelation): FileIndex = files.location match {
+    case catalog: CatalogFileIndex =>
+      new Listing(files.sparkSession, files.options, catalog.filterPartitions(Nil))
+    case index: PartitioningAwareFileIndex => new Listing(files.sparkSession, files.options, index)
     case other => other
   }
 
@@ -93,20 +90,4 @@ private object Sources {
     !is("ignoreMissingFiles", "true").getOrElse(conf.ignoreMissingFiles) &&
     !is("ignoreCorruptFiles", "true").getOrElse(conf.ignoreCorruptFiles)
   }
-}
-
-/** The files that an index has now. Spark refreshes a table's own when the table is written. */
-private final class Listing(spark: SparkSession, index: PartitioningAwareFileIndex)
-    extends PartitioningAwareFileIndex(spark, Map.empty, None, NoopCache) {
-  private val files = index.allFiles()
-
-  override val rootPaths: Seq[Path] = index.rootPaths
-  override val partitionSpec: PartitionSpec = index.partitionSpec()
-  override protected val leafDirToChildrenFiles: Map[Path, Array[FileStatus]] =
-    files.toArray.groupBy(_.getPath.getParent)
-
-  override def allFiles(): Seq[FileStatus] = files
-  override def refresh(): Unit = ()
-  override protected def leafFiles: mutable.LinkedHashMap[Path, FileStatus] =
-    mutable.LinkedHashMap.from(files.map(file => file.getPath -> file))
 }

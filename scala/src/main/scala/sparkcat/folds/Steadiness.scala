@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.trees.TreePattern
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
-import sparkcat.plan.{Frames, KernelCall}
+import sparkcat.plan.{Frames, KernelCall, Relations}
 
 /**
  * Foretells what of a frame stays the same from one action to the next. It decides only whether rows
@@ -29,8 +29,9 @@ private object Steadiness {
   private def unsteady(plan: LogicalPlan, inOrder: Boolean): Option[AttributeSet] = plan match {
     case _: CTERelationRef => Some(AttributeSet.empty)
     case leaf: LeafNode =>
-      Sources
-        .numbered(leaf)
+      Relations
+        .ours(leaf)
+        .filter(_ => !inOrder || Relations.isNumbered(leaf))
         .map(rows => AttributeSet(rows.unsteady.map(leaf.output)))
         .orElse(Option.when(Sources.repeats(leaf))(AttributeSet.empty))
     case _ if inOrder && !keepsOrder(plan) => None
