@@ -12,8 +12,9 @@ demo: $(JAR)
 	@$(BIN)/python examples/flights.py 2> target/demo.log || { cat target/demo.log; exit 1; }
 
 test: lint $(JAR)
-	$(BIN)/python tools/sbt.py test < /dev/null
+	$(BIN)/python tools/sbt.py spark4/test < /dev/null
 	$(BIN)/pytest
+	$(BIN)/python tools/versions.py ci
 
 test-all: test
 	$(BIN)/pytest -m slow

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import pyspark
 from pyspark.ml import Estimator, Pipeline, feature
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -15,10 +16,18 @@ Scorer = Callable[[DataFrame], DataFrame]
 Contender = Callable[[DataFrame], Scorer]
 
 JOINS = "GROUP BY, joins"
+LITERALS = "posexplode, map literals"
 
 # Past these, a baseline's transform takes minutes and is far behind the other one.
 MAX_JOINS = 50
 MAX_LITERAL_ENTRIES = 1_200_000
+
+
+def scores_too_slowly(baseline: str, workload: Workload) -> bool:
+    """Only the fit of such a baseline is timed. Spark 3.5 searches a map from its start."""
+    if baseline == LITERALS:
+        return pyspark.__version__ < "4" and max(workload.categories) > 1000
+    return baseline == JOINS and len(workload.inputs) > MAX_JOINS
 
 
 def outputs(stage: str, workload: Workload) -> list[str]:
@@ -80,7 +89,7 @@ def baselines(stage: str, workload: Workload) -> dict[str, Contender]:
     if stage == "frequency":
         found: dict[str, Contender] = {JOINS: lambda rows: joins(rows, workload.inputs)}
         if not workload.combined and sum(workload.categories) <= MAX_LITERAL_ENTRIES:
-            found["posexplode, map literals"] = lambda rows: literals(rows, columns)
+            found[LITERALS] = lambda rows: literals(rows, columns)
         return found
     if stage == "mean":
         return {

@@ -132,7 +132,8 @@ def wide_training_frame(spark: SparkSession) -> str:
     keys = [f"c{i}" for i in range(5)]
     learner = Learner([*rows.columns, "out"])
     pipeline = Pipeline(stages=[MeanEncoder(inputCols=keys, outputCol="out"), learner])
-    return f"10M rows of {len(rows.columns)} columns, stored: {timed(lambda: pipeline.fit(rows))[0]:.0f} s"
+    seconds = timed(lambda: pipeline.fit(rows))[0]
+    return f"10M rows of {len(rows.columns)} columns, stored: {seconds:.0f} s"
 
 
 def many_encoders(spark: SparkSession) -> str:

@@ -95,7 +95,7 @@ class Cell:
         )
         baselines = {}
         for name, baseline in contenders.baselines(self.stage, self.workload).items():
-            if name == contenders.JOINS and len(self.outputs) > contenders.MAX_JOINS:
+            if contenders.scores_too_slowly(name, self.workload):
                 baselines[name] = self.time_fit(baseline)
                 continue
             times, scorer = self.time(baseline)

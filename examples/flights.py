@@ -4,10 +4,10 @@ import tempfile
 import zipfile
 from importlib.metadata import distribution
 
-from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml import Pipeline, PipelineModel, feature
 from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
-from pyspark.ml.feature import StringIndexer, TargetEncoder, VectorAssembler
+from pyspark.ml.feature import StringIndexer, VectorAssembler
 from pyspark.sql import SparkSession
 
 from sparkcat import FrequencyEncoder, MeanEncoder
@@ -48,10 +48,12 @@ routes = model.stages[0].mapping(route).selectExpr("category.*", "int(count) as 
 routes.orderBy("count", "origin", "dest").show(5)
 
 indexed, encoded = [f"{c}_index" for c in columns], [f"{c}_mean" for c in columns]
+# Spark has had a TargetEncoder only since 4.0.
+Encoder = getattr(feature, "TargetEncoder", feature.OneHotEncoder)
 builtin = Pipeline(
     stages=[
         StringIndexer(inputCols=columns, outputCols=indexed, handleInvalid="keep"),
-        TargetEncoder(inputCols=indexed, outputCols=encoded, handleInvalid="keep"),
+        Encoder(inputCols=indexed, outputCols=encoded, handleInvalid="keep"),
         VectorAssembler(inputCols=encoded, outputCol="features"),
         LogisticRegression(),
     ]
@@ -59,6 +61,6 @@ builtin = Pipeline(
 
 auc = BinaryClassificationEvaluator().evaluate
 print(f"Held-out AUC with sparkcat:                      {auc(model.transform(later)):.4f}")
-print(f"Held-out AUC with StringIndexer + TargetEncoder: {auc(builtin.transform(later)):.4f}")
+print(f"Held-out AUC with StringIndexer + {Encoder.__name__}: {auc(builtin.transform(later)):.4f}")
 spark.stop()
 scratch.cleanup()

@@ -1,5 +1,6 @@
 """One suite, run on a classic session and against a real Connect server."""
 
+import pyspark
 import pytest
 
 from sessions import MODES, TESTING, connect_server, lake_conf, session
@@ -10,15 +11,19 @@ def pytest_addoption(parser):
     parser.addoption("--server-home", help="the Spark that serves Connect (default: pyspark's)")
 
 
+def modes_of(config):
+    """Connect has had JVM stages only since Spark 4.0."""
+    return config.getoption("mode") or MODES[: 1 if pyspark.__version__ < "4" else 2]
+
+
 def pytest_generate_tests(metafunc):
     if "mode" in metafunc.fixturenames:
-        modes = metafunc.config.getoption("mode") or MODES
-        metafunc.parametrize("mode", modes, scope="session")
+        metafunc.parametrize("mode", modes_of(metafunc.config), scope="session")
 
 
 def pytest_collection_modifyitems(config, items):
     def can_run(item):
-        modes = config.getoption("mode") or MODES
+        modes = modes_of(config)
         if "mode" in item.fixturenames:
             modes = [item.callspec.params["mode"]]
         return "classic" in modes or not item.get_closest_marker("classic")

@@ -3,16 +3,38 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from zipfile import ZipFile
 
+import pyarrow as pa
 from pyspark.ml import Estimator, PipelineModel, Transformer
+from pyspark.sql.pandas.types import from_arrow_schema
 
-from sparkcat import ColumnScaler, FrequencyEncoder, HashingEncoder, MeanEncoder, OrdinalEncoder
+from sparkcat import (
+    ColumnScaler,
+    FrequencyEncoder,
+    HashingEncoder,
+    MeanEncoder,
+    OrdinalEncoder,
+    jar_path,
+)
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def column(frame, name="out"):
     return [row[0] for row in frame.select(name).collect()]
+
+
+def to_arrow(frame):
+    if hasattr(type(frame), "toArrow"):
+        return frame.toArrow()
+    return pa.Table.from_batches(frame._collect_as_arrow())  # Spark 3.5
+
+
+def from_arrow(spark, table):
+    if spark.version >= "4":
+        return spark.createDataFrame(table)
+    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
 
 
 def sample(spark):
@@ -34,6 +56,17 @@ STAGES = {
     "scaler": lambda: ColumnScaler(inputCols=["x"], outputCols=["scaler"]),
     "hashing": lambda: HashingEncoder(inputCols=["key", "x"], outputCol="hashing", numFeatures=8),
 }
+
+
+def patched_jar(folder, classes, old, new):
+    """A copy of the jar with a name or text, in these classes, replaced by one as long."""
+    with ZipFile(jar_path()) as ours, ZipFile(folder / "patched.jar", "w") as patched:
+        for name in ours.namelist():
+            content = ours.read(name)
+            if classes in name:
+                content = content.replace(old.encode(), new.encode())
+            patched.writestr(name, content)
+    return folder / "patched.jar"
 
 
 def environment():

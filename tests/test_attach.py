@@ -6,8 +6,7 @@ import pytest
 from pyspark.ml import Pipeline
 
 import sparkcat
-from helpers import STAGES, column, run_python, sample
-from sparkcat._attach import require_supported
+from helpers import STAGES, column, patched_jar, run_python, sample
 
 pytestmark = pytest.mark.classic
 
@@ -20,8 +19,8 @@ def test_a_fresh_process_loads_a_pipeline_without_importing_sparkcat(spark, tmp_
         """
         import sys, pyspark, sessions
         from pyspark.ml import PipelineModel
-        if pyspark.__version__.startswith("4.0."):
-            import sparkcat  # Spark 4.0 reads the stages in the JVM, before any Python class.
+        if pyspark.__version__ < "4.1":
+            import sparkcat  # This Spark reads the stages in the JVM, before any Python class.
         with sessions.session() as spark:
             model = PipelineModel.load(sys.argv[1] + "/model")
             print(model.transform(spark.read.parquet(sys.argv[1] + "/row")).first()["mean"])
@@ -32,14 +31,7 @@ def test_a_fresh_process_loads_a_pipeline_without_importing_sparkcat(spark, tmp_
 
 
 def test_a_jar_of_another_version_is_refused(tmp_path):
-    other = tmp_path / "other.jar"
-    version = sparkcat.__version__.encode()
-    with zipfile.ZipFile(sparkcat.jar_path()) as ours, zipfile.ZipFile(other, "w") as changed:
-        for name in ours.namelist():
-            content = ours.read(name)
-            changed.writestr(
-                name, content.replace(version, b"9" * len(version)) if "Build" in name else content
-            )
+    other = patched_jar(tmp_path, "Build", sparkcat.__version__, "9" * len(sparkcat.__version__))
     printed = run_python(
         """
         import sys, sessions, sparkcat
@@ -52,14 +44,6 @@ def test_a_jar_of_another_version_is_refused(tmp_path):
         other,
     )
     assert f"the jar of sparkcat 99999, but the Python package is {sparkcat.__version__}" in printed
-
-
-@pytest.mark.parametrize("version", ["3.5.4", "4.0.0", "4.4.0.dev1"])
-def test_an_unsupported_spark_gets_a_plain_message(version):
-    with pytest.raises(
-        RuntimeError, match=f"4.0.1 to 4.3 with Scala 2.13, and this is Spark {version}"
-    ):
-        require_supported(version)
 
 
 @pytest.mark.parametrize("jar", ["another", "ours"])

@@ -34,8 +34,8 @@ def test_a_model_works_after_the_server_evicts_it(remote):
     ) == before
 
 
-def test_two_sessions_do_not_disturb_each_other(remote, server):
-    other = SparkSession.builder.remote(server).create()
+def test_two_sessions_do_not_disturb_each_other(remote, request):
+    other = SparkSession.builder.remote(request.getfixturevalue("server")).create()
     encoder = FrequencyEncoder(inputCol="key", outputCol="out", normalize=False)
 
     def counts(session, rows):

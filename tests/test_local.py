@@ -23,6 +23,7 @@ from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import Binarizer, VectorAssembler
 from pyspark.ml.functions import vector_to_array
 
+from helpers import to_arrow
 from sparkcat import ColumnScaler, FrequencyEncoder, MeanEncoder, OrdinalEncoder, local
 
 UTC = dt.timezone.utc
@@ -102,7 +103,7 @@ def pairs(prefix, inputs):
 def outputs_of(frame, names):
     is_vector = {name: frame.schema[name].dataType.typeName() != "double" for name in names}
     chosen = [vector_to_array(name).alias(name) if is_vector[name] else name for name in names]
-    return frame.select(chosen).toArrow().to_pydict()
+    return to_arrow(frame.select(chosen)).to_pydict()
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,7 @@ import category_encoders
 import numpy as np
 import pandas as pd
 import pytest
-from pyspark.ml import Pipeline
-from pyspark.ml.feature import StringIndexer, TargetEncoder
+from pyspark.ml import Pipeline, feature
 from sklearn import preprocessing
 from sklearn.utils import murmurhash3_32
 
@@ -50,12 +49,13 @@ def assert_same(frame, expected):
     np.testing.assert_allclose(np.array([v.toArray() for v in column(frame)]), expected, atol=1e-9)
 
 
+@pytest.mark.skipif(not hasattr(feature, "TargetEncoder"), reason="new in Spark 4.0")
 @pytest.mark.parametrize("kind", ["binary", "continuous"])
 def test_sparks_target_encoder(spark, table, kind):
     rows = spark.createDataFrame(table)
     stages = [
-        StringIndexer(inputCol="key", outputCol="index"),
-        TargetEncoder(
+        feature.StringIndexer(inputCol="key", outputCol="index"),
+        feature.TargetEncoder(
             inputCol="index", outputCol="out", labelCol=kind, targetType=kind, smoothing=3
         ),
     ]

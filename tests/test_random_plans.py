@@ -180,6 +180,8 @@ def check_table(spark, sources, seed, folder):
     try:
         while checked < PLANS_PER_TABLE:
             chosen = {setting: rng.choice(values) for setting, values in SETTINGS.items()}
+            if name == "cached" and spark.version == "3.5.0":
+                chosen["spark.sql.codegen.maxFields"] = "100"  # Any query on the cache would fail.
             print(name, len(rows), {k: v for k, v in chosen.items() if v != SETTINGS[k][0]})
             with settings(spark, chosen):
                 checked += (check if checked else check_drawn_folds)(rng, read(), rows)

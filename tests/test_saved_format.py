@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sparkcat
-from helpers import ROOT, column, sample
+from helpers import ROOT, column, sample, to_arrow
 
 SAVED = sorted(path for path in (ROOT / "tests/saved").glob("*/*") if path.is_dir())
 each_model = pytest.mark.parametrize("folder", SAVED, ids=lambda p: f"{p.parent.name}-{p.name}")
@@ -55,7 +55,7 @@ def test_statistics_are_those_of_a_new_fit_and_need_no_spark(spark, folder, tmp_
 
     for path in folder, tmp_path / "again":
         served = sparkcat.local.load(path)
-        found = served.transform(frame.limit(14).toArrow())[folder.name].to_pylist()
+        found = served.transform(to_arrow(frame.limit(14)))[folder.name].to_pylist()
         assert found == expected(folder)
         assert served.feature_names() == sparkcat.local.load(tmp_path / "refit").feature_names()
 
@@ -64,5 +64,7 @@ def test_statistics_are_those_of_a_new_fit_and_need_no_spark(spark, folder, tmp_
         assert ours["statistic"] == theirs["statistic"]
     changed = {name: value for name, value in OTHER_FORMULA.items() if model.hasParam(name)}
     old, fresh = (scores(m.setParams(**changed), frame, folder.name) for m in (model, refit))
-    np.testing.assert_allclose(old, fresh, rtol=1e-9)
+    # A new fit draws new folds, which only their average shows.
+    averaged = metadata(folder)["paramMap"].get("averageFolds", False)
+    np.testing.assert_allclose(old, fresh, rtol=1e-9, atol=0.01 * averaged)
     assert old != expected(folder)

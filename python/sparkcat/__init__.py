@@ -2,9 +2,9 @@
 
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sparkcat._jars import jar_path
 from sparkcat._version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -31,11 +31,6 @@ __all__ = [
 _STAGE_MODULES = ("_frequency", "_hashing", "_mean", "_ordinal", "_scaler")
 
 
-def jar_path() -> str:
-    """The jar inside this package, for ``--jars`` or ``spark.jars``."""
-    return str(Path(__file__).resolve().parent / "jars" / f"sparkcat_2.13-{__version__}.jar")
-
-
 def __getattr__(name: str) -> Any:
     """Imports the stages on first use, so that ``sparkcat.local`` needs no pyspark."""
     if name == "local":
@@ -53,5 +48,5 @@ def __dir__() -> list[str]:
 
 
 # Lets a bare `import sparkcat` be enough to load a saved pipeline.
-if sys.modules.get("pyspark") and str(getattr(sys.modules["pyspark"], "__version__", "")) >= "4":
+if sys.modules.get("pyspark") and str(getattr(sys.modules["pyspark"], "__version__", "")) >= "3":
     import_module("sparkcat._attach")

@@ -8,7 +8,8 @@ from typing import Any
 
 from pyspark.ml import PipelineModel, Transformer
 from pyspark.ml.tuning import CrossValidatorModel, TrainValidationSplitModel
-from pyspark.sql import DataFrame, SparkSession, is_remote
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.utils import is_remote
 
 from sparkcat import _pipeline_fit
 from sparkcat._mean_params import MeanParams
@@ -45,7 +46,7 @@ class MeanEncoderModel(CategoryModel, MeanParams):
         token = uuid.uuid4().hex
         claim = _Claim(token, self, dataset.sparkSession)
         frame = self._shelved(dataset, token)
-        frame._plan._sparkcat_claim = claim  # Each derived frame holds this plan.
+        vars(frame._plan)["_sparkcat_claim"] = claim  # Each derived frame holds this plan.
         return frame
 
     def fittedSmoothing(self, input: str) -> list[float]:

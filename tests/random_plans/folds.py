@@ -38,7 +38,7 @@ def check(rng, frame, rows):
     else:
         collect(stage.fit(frame).transformTraining(frame))
     assert sorted(row["unique"] for row in found) == sorted(row["id"] for row in rows)
-    # With copies in several folds, which is right where no column shows them, no prior stands alone.
+    # Copies that no column shows may be in several folds, and then no key is unique.
     if len({row["id"] for row in rows}) < len(rows) and "id" not in others:
         return
     folds = defaultdict(list)

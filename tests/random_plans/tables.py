@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from helpers import from_arrow
+
 SCHEMA = pa.schema(
     {
         "id": pa.int64(),
@@ -48,7 +50,7 @@ def random_rows(rng):
 
 
 def frame_of(spark, rows):
-    return spark.createDataFrame(pa.Table.from_pylist(rows, SCHEMA))
+    return from_arrow(spark, pa.Table.from_pylist(rows, SCHEMA))
 
 
 def files(kind, partitioned=False, **options):

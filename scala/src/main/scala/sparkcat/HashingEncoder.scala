@@ -76,7 +76,7 @@ final class HashingEncoder(override val uid: String)
             s"Column '$name' has the type ${other.simpleString}, and HashingEncoder takes strings, " +
               "booleans and numbers. Cast it to a string.")
       }
-      name -> (HashedInput(name, input.dataType, categorical), input.fields.head)
+      (name, (HashedInput(name, input.dataType, categorical), input.fields.head))
     }.toMap
     val categories = names.filter(byName(_)._1.categorical)
     // FeatureHasher adds colliding numbers in a Set's order, and the last bit depends on it.

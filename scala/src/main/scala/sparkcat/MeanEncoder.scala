@@ -78,7 +78,7 @@ final class MeanEncoder(override val uid: String)
           case _: Budget.Exceeded if !getAverageFolds => pass.count(rows.scan)
         }
       }
-      keep.lazyZip(values).foreach(_(_))
+      for (keeper <- keep; kept <- values) keeper(kept)
       state
     } finally if (values.isEmpty) rows.free()
   }

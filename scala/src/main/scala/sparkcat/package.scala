@@ -1,8 +1,10 @@
 import org.apache.spark.ml.Transformer
 import org.apache.spark.sql.{DataFrame, Dataset}
 
+import sparkcat.shim.ScalaLine
+
 /** Feature encoders for high-cardinality columns, as Spark ML stages. */
-package object sparkcat {
+package object sparkcat extends ScalaLine {
 
   /** Runs a fitted pipeline on its training frame, with out-of-fold values from each MeanEncoder. */
   def transformTraining(model: Transformer, dataset: Dataset[_]): DataFrame =

@@ -1,17 +1,17 @@
 package sparkcat
 
 import org.apache.spark.ml.feature.VectorAssembler
+import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.catalyst.expressions.{GreaterThan, Literal}
 import org.apache.spark.sql.catalyst.planning.ScanOperation
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.execution.datasources.{FileSourceStrategy, LogicalRelation}
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan, SparkStrategy}
 import org.apache.spark.sql.functions.{col, input_file_name, when}
-import org.apache.spark.sql.{DataFrame, classic}
 
 /** The operator that codes whole batches must change nothing but time. */
 class BatchCodesSuite extends SparkSuite {
-  private def strategies = spark.asInstanceOf[classic.SparkSession].experimental
+  private def strategies = spark.sessionState.experimentalMethods
 
   private def withStrategies[A](change: Seq[SparkStrategy] => Seq[SparkStrategy])(body: => A): A = {
     val before = strategies.extraStrategies

@@ -104,8 +104,9 @@ class FrequencyEncoderSuite extends StageSuite {
     assertFails("1 inputCols but 2")(
       new FrequencyEncoder().setInputCols(Array("k")).setOutputCols(Array("a", "b")).fit(keys("a")))
     assertFails("'k'", "array<int>")(encoder().fit(frame("k array<int>", Seq(1))))
-    assertFails("'k'", "UTF8_LCASE")(
-      encoder().fit(keys("a").selectExpr("collate(k, 'UTF8_LCASE') as k")))
+    if (!spark.version.startsWith("3"))
+      assertFails("'k'", "UTF8_LCASE")(
+        encoder().fit(keys("a").selectExpr("collate(k, 'UTF8_LCASE') as k")))
     assertFails("handleInvalid", "'error', 'keep'")(encoder().setHandleInvalid("skip"))
   }
 

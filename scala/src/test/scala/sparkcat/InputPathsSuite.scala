@@ -135,7 +135,7 @@ class InputPathsSuite extends SparkSuite {
     for (
       (other, inBatches) <- Seq(
         rows.sample(0.5, 1) -> true,
-        rows.where(col("id") > rows.selectExpr("avg(id)").scalar()) -> true,
+        rows.where("id > (select max(id) from range(9))") -> true,
         joined.drop("id").withColumnRenamed("fresh", "id") -> true,
         rows.orderBy("id").limit(5000) -> false
       );

@@ -12,9 +12,22 @@ import sparkcat.bytes.Memory
 import sparkcat.keys.{CompositeKey, KeyCapture, KeyIndex}
 import sparkcat.scan.{Coder, Slices}
 import sparkcat.statistics._
+import sparkcat.statistics.{
+  Chunk,
+  ClassWeights,
+  LabelStatistic,
+  ListPlace,
+  Moments,
+  RowStatistic,
+  Statistic,
+  Summary,
+  Weight
+}
 
 /** Properties of statistics, indexes and keys, on seeded random inputs and with no Spark. */
 class LawsSuite extends AnyFunSuite with Matchers {
+  private def between(random: Random, from: Int, until: Int) = from + random.nextInt(until - from)
+
   private def property(name: String, runs: Int = 200)(check: Random => Any): Unit =
     test(name)(for (seed <- 1 to runs) withClue(s"seed $seed: ")(check(new Random(seed))))
 
@@ -70,8 +83,8 @@ class LawsSuite extends AnyFunSuite with Matchers {
   }
 
   property("summaries merge across any magnitudes") { random =>
-    val top = random.between(-900, 1000)
-    val numbers = Seq.fill(random.between(2, 40))(
+    val top = between(random, -900, 1000)
+    val numbers = Seq.fill(between(random, 2, 40))(
       Math.scalb(random.nextGaussian(), top - random.nextInt(2) * random.nextInt(900)))
     val unit = numbers.map(_.abs).max
     val cell =
@@ -93,8 +106,8 @@ class LawsSuite extends AnyFunSuite with Matchers {
 
   private def anyKey(random: Random, isLong: Boolean, longest: Int, shortest: Int = 0): Any =
     if (random.nextInt(30) == 0) null
-    else if (isLong) random.between(-40L, 40L) << 20 * random.nextInt(4)
-    else Array.fill(random.between(shortest, longest + 1))(Seq[Byte](0, 1, -1)(random.nextInt(3)))
+    else if (isLong) between(random, -40, 40).toLong << 20 * random.nextInt(4)
+    else Array.fill(between(random, shortest, longest + 1))(Seq[Byte](0, 1, -1)(random.nextInt(3)))
 
   private def comparable(key: Any): Any = key match {
     case bytes: Array[Byte] => bytes.toSeq
@@ -103,7 +116,7 @@ class LawsSuite extends AnyFunSuite with Matchers {
 
   private def compare(left: Any, right: Any): Int = (left, right) match {
     case (x: Long, y: Long) => x.compare(y)
-    case (x: Array[Byte], y: Array[Byte]) => Arrays.compareUnsigned(x, y).sign
+    case (x: Array[Byte], y: Array[Byte]) => Integer.signum(Arrays.compareUnsigned(x, y))
     case _ => (left != null).compare(right != null)
   }
 
@@ -124,7 +137,8 @@ class LawsSuite extends AnyFunSuite with Matchers {
         val present = asked.filter(_ != null)
         inBulk(present, copy.finder) shouldBe present.map(k => ids.getOrElse(comparable(k), -1))
         for (Seq(x, y) <- keys.take(200).sliding(2).filter(_.size == 2))
-          copy.compare(ids(comparable(x)), ids(comparable(y))).sign shouldBe compare(x, y)
+          Integer
+            .signum(copy.compare(ids(comparable(x)), ids(comparable(y)))) shouldBe compare(x, y)
       }
   }
 
@@ -150,7 +164,7 @@ class LawsSuite extends AnyFunSuite with Matchers {
       parts.lazyZip(CompositeKey.coders(parts.size, capture)).foreach(KeyCapture.replay)
       capture.key.asInstanceOf[Array[Byte]]
     }
-    val kinds = Seq.fill(random.between(1, 5))(random.nextBoolean())
+    val kinds = Seq.fill(between(random, 1, 5))(random.nextBoolean())
     val left = kinds.map(anyKey(random, _, 18))
     val right = left.zip(kinds).map { case (part, isLong) =>
       if (random.nextBoolean()) part else anyKey(random, isLong, 3)
@@ -161,7 +175,7 @@ class LawsSuite extends AnyFunSuite with Matchers {
       .map(compare)
       .find(_ != 0)
       .getOrElse(0)
-    val count = random.between(1, left.size + 1)
+    val count = between(random, 1, left.size + 1)
     joined(left).take(CompositeKey.prefixLength(joined(left), Memory.ArrayStart, count)) shouldBe
       joined(left.take(count))
   }

@@ -136,10 +136,15 @@ class LimitsSuite extends SparkSuite {
     plan(100000) shouldBe plan(10) +- 100
   }
 
-  test("an unsupported Spark gets a plain message") {
-    Seq("4.0.1", "4.1.0-preview1", "4.3.12").foreach(Spark.requireSupported)
-    for (version <- Seq("3.5.4", "4.0.0", "4.4.0", "5.0.1"))
-      assertFails("4.0.1 to 4.3", version)(Spark.requireSupported(version))
+  test("a Spark or Java that this jar cannot serve gets a plain message, and a newer Spark none") {
+    val (own, others) = Seq("3.5.0", "3.5.2-amzn-1", "4.0.0", "4.1.0-preview1", "10.0.1")
+      .partition(_.startsWith("3") == spark.version.startsWith("3"))
+    own.foreach(Spark.requireSupported(_))
+    for (version <- others)
+      assertFails("Use the one for Spark", version)(Spark.requireSupported(version))
+    assertFails("3.5 and later", "3.4.4")(Spark.requireSupported("3.4.4"))
+    assertFails("Java 11 and later", "1.8")(Spark.requireSupported(java = "1.8"))
+    Seq("3.5.10", "4.3.12", "4.4.0", "4.10.0", "5.0.0").filter(Spark.isTested) should have size 2
   }
 
   test("a cancelled fit stops its tasks at once") {

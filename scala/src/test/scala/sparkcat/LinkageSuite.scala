@@ -3,7 +3,7 @@ package sparkcat
 import java.net.URLClassLoader
 
 import org.apache.spark.ml.{Estimator, Transformer}
-import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.{DataFrame, Dataset}
 
 /** Loads sparkcat anew, as on a Spark that lacks a class which only a fast path needs. */
 class LinkageSuite extends SparkSuite {
@@ -40,13 +40,38 @@ class LinkageSuite extends SparkSuite {
     log.linesIterator.toSeq.map(_.replaceAll(".*without its (.*), which.*", "$1")) shouldBe paths
   }
 
-  private def scoredBy(loader: ClassLoader, rows: DataFrame) = {
-    val encoder = loader
-      .loadClass("sparkcat.FrequencyEncoder")
-      .getConstructor()
-      .newInstance()
-      .asInstanceOf[Estimator[_]]
+  for (
+    missing <- Seq(
+      "InMemoryRelation",
+      "PartitioningAwareFileIndex",
+      "FilePartition",
+      "CTERelationRef")
+  )
+    test(s"without $missing, training rows are stored") {
+      val rows = parquet(spark.range(0, 400, 1, 1).selectExpr("id as k", "hash(id) & 1 as label"))
+      val encoder = made(without(missing), "MeanEncoder")
+      encoder.set(encoder.getParam("smoothing"), 0.0)
+      val model = encoder.fit(rows)
+      val training = model.getClass.getMethod("transformTraining", classOf[Dataset[_]])
+      val log = logOf {
+        all(
+          values(
+            training
+              .invoke(model, rows.union(rows.where("k < 0")))
+              .asInstanceOf[DataFrame])) shouldBe 0.5 +- 0.1
+      }
+      log.linesIterator.count(_.contains("without its analysis of plans")) shouldBe 1
+    }
+
+  private def made(loader: ClassLoader, stage: String) = {
+    val encoder =
+      loader.loadClass(s"sparkcat.$stage").getConstructor().newInstance().asInstanceOf[Estimator[_]]
     encoder.set(encoder.getParam("inputCol"), "k").set(encoder.getParam("outputCol"), "out")
+    encoder
+  }
+
+  private def scoredBy(loader: ClassLoader, rows: DataFrame) = {
+    val encoder = made(loader, "FrequencyEncoder")
     Seq.fill(2)(values(encoder.fit(rows).asInstanceOf[Transformer].transform(rows)))
   }
 }

@@ -85,7 +85,7 @@ class MeanEncoderSuite extends StageSuite {
       .selectExpr("cast(pow(27, rand(1)) as int) as k", "id % 4 as fold", "rand(2) as r")
       .selectExpr("k", "k div 9 as top", "k div 3 as middle", "fold", "r < k / 30 as label")
       .cache()
-    val tree = (0 until 27).groupBy(_ / 9).view.mapValues(_.groupBy(_ / 3)).toMap
+    val tree = (0 until 27).groupBy(_ / 9).map { case (top, keys) => (top, keys.groupBy(_ / 3)) }
     val results = Seq[Any](tree, Seq("top", "middle")).map { levels =>
       val model = encoder()
         .setHierarchy(Map("k" -> levels))

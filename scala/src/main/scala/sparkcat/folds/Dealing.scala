@@ -28,7 +28,7 @@ private final class Dealing(rows: SettledRows, pass: MeanPass) {
   def evenly(draw: Draw): (Draw, Int) = {
     val counts = countByBucket(draw)
     val totals = counts.transpose.map(_.sum.max(1))
-    val shares = counts.map(_.lazyZip(totals).map(_ / _))
+    val shares = counts.map(row => Array.tabulate(classes)(i => row(i) / totals(i)))
     val loads = Array.ofDim[Double](draw.count, classes)
     val folds = inTurn(draw.count)
     val filled = shares.indices.filter(counts(_).sum > 0)

@@ -13,15 +13,16 @@ import sparkcat.shim.{Nodes, Spark}
 /** Some rows of a frame, if possible without running its shuffles in full. */
 private object FirstRows {
   def apply(frame: DataFrame, count: Int): Array[InternalRow] = {
-    val (spark, plan) = (frame.sparkSession, Frames.withCaches(frame))
-    val early =
-      Option.when(shuffles(plan))(take(spark, thinned(spark, plan, plan.outputSet, count), count))
+    val early = SettledRows.analysis.attempt {
+      val (spark, plan) = (frame.sparkSession, Frames.withCaches(frame))
+      Option.when(shuffles(plan))(Spark.frame(spark, thinned(spark, plan, plan.outputSet, count)))
+    }
     // A selective join leaves too few of them.
-    early.filter(_.length >= count / 16).getOrElse(take(spark, plan, count))
+    early.map(take(_, count)).filter(_.length >= count / 16).getOrElse(take(frame, count))
   }
 
-  private def take(spark: SparkSession, plan: LogicalPlan, count: Int): Array[InternalRow] = {
-    val first = Spark.frame(spark, plan).limit(count)
+  private def take(frame: DataFrame, count: Int): Array[InternalRow] = {
+    val first = frame.limit(count)
     Scan.executing(first)(first.queryExecution.executedPlan.executeCollect())
   }
 
@@ -42,7 +43,7 @@ private object FirstRows {
         plan.withNewChildren(plan.children.updated(child, below))
       case None =>
         val columns = plan.output.filter(read.contains)
-        Nodes.local(columns, take(spark, Project(columns, plan), count).toSeq)
+        Nodes.local(columns, take(Spark.frame(spark, Project(columns, plan)), count).toSeq)
     }
 
   private def followed(node: LogicalPlan): Option[Int] = node match {

@@ -18,7 +18,7 @@ private final class FixedLayout(frame: Dataset[_], unsteady: Seq[Int]) {
   /** The frame, with each row's position as a last column. */
   val numbered: DataFrame = frame.select(Frames.columns(frame) :+ monotonically_increasing_id(): _*)
   private val kept = Relations.kept(numbered, unsteady)
-  private val splits = FixedLayout.splitsOf(kept)
+  private val splits = SettledRows.analysis.attempt(FixedLayout.splitsOf(kept))
 
   def plan(query: Dataset[_] => DataFrame): DataFrame =
     splits

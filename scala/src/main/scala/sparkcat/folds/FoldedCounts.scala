@@ -55,7 +55,7 @@ private[sparkcat] object FoldedCounts {
         val sample = new RowSample(rows, keys ++ label ++ others)
         def stratified(draw: Draw) = counted(
           if (dealing.isNeedless(sample)) draw else dealing.evenly(draw)._1)
-        new IdentitySearch(sample, keys, label, others).choices.iterator
+        new IdentitySearch(sample, keys, label, others).choices
           .map(identity => stratified(drawBy(identity, label)))
           .find(folded =>
             folded.counts.labelledFolds > 1 && Spread.isLikeChance(folded.counts, pass.statistic))

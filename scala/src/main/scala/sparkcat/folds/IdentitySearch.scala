@@ -21,9 +21,10 @@ private final class IdentitySearch(
   private val single = others.map(field => field -> sample(Seq(field))).toMap
 
   /** The narrowest choice that the sample allows, then the widest. */
-  def choices: LazyList[Seq[Field]] =
-    (LazyList.from(bestColumn.map(Seq(_)).orElse(fewestColumns)) #::: LazyList.from(
-      allColumns)).distinct
+  def choices: Iterator[Seq[Field]] = {
+    val narrowest = bestColumn.map(Seq(_)).orElse(fewestColumns)
+    narrowest.iterator ++ allColumns.filterNot(narrowest.contains).iterator
+  }
 
   private def bestColumn: Option[Field] = others
     .filter(field => identifies(single(field)) && !followsKeys(field))
@@ -35,10 +36,9 @@ private final class IdentitySearch(
 
   private def fewestColumns: Option[Seq[Field]] = {
     val richestFirst = others.sortBy(-single(_).distinct)
-    val together =
-      LazyList.from(richestFirst).map(single).scanLeft(Option.empty[Hashes]) { (all, next) =>
-        Some(all.fold(next)(_ and next))
-      }
+    val together = richestFirst.iterator.map(single).scanLeft(Option.empty[Hashes]) { (all, next) =>
+      Some(all.fold(next)(_ and next))
+    }
     Some(together.indexWhere(_.exists(identifies))).filter(_ > 1).map(richestFirst.take)
   }
 

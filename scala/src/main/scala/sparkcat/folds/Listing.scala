@@ -23,9 +23,12 @@ private final class Listing(
   override protected val leafDirToChildrenFiles: Map[Path, Array[FileStatus]] =
     files.toArray.groupBy(_.getPath.getParent)
 
+  // A method that a build of Spark has added is missed here, where there is still another way.
+  listFiles(Nil, Nil)
+
   override def partitionSpec(): PartitionSpec = partitions
   override def allFiles(): Seq[FileStatus] = files
   override def refresh(): Unit = ()
   override protected def leafFiles: mutable.LinkedHashMap[Path, FileStatus] =
-    mutable.LinkedHashMap.from(files.map(file => file.getPath -> file))
+    mutable.LinkedHashMap(files.map(file => file.getPath -> file): _*)
 }

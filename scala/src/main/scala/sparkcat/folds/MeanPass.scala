@@ -22,7 +22,7 @@ private[sparkcat] final case class MeanPass(
 
   def count(scan: Seq[Field] => Scan, folds: Option[FoldRule] = None): Counts = {
     val trees = inputs.lazyZip(hierarchies).map((in, of) => of.tree(in.name, in.keyType, timeZone))
-    val keys = inputs.lazyZip(hierarchies).lazyZip(trees).map { (input, hierarchy, tree) =>
+    val keys = inputs.zip(hierarchies).zip(trees).map { case ((input, hierarchy), tree) =>
       // An ancestor is its leaves' prior, so it must outlast them.
       hierarchy.ancestors.indices.map(depth =>
         Key(input.prefix(depth + 1), Limits(limits.minCount))) :+
@@ -31,7 +31,7 @@ private[sparkcat] final case class MeanPass(
     val tally = aggregate(Job(keys.flatten.toIndexedSeq, measures.copy(foldRule = folds)), scan)
     tally.requireRows()
     val tables = tally.tables.iterator
-    val fitted = inputs.lazyZip(keys).lazyZip(trees).map { (input, keys, tree) =>
+    val fitted = inputs.zip(keys).zip(trees).map { case ((input, keys), tree) =>
       val levels = keys.map(_ => tables.next())
       tree.foreach(addLeaves(_, levels.last))
       FittedInput(input.name, input.keyType, levels)

@@ -1,21 +1,20 @@
 package sparkcat.folds
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeSet, Literal}
-import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project, SubqueryAlias}
 import org.apache.spark.sql.types.LongType
 import org.apache.spark.sql.{Column, DataFrame, Dataset}
 
-import sparkcat.plan.{Fence, Frames, Relations}
-import sparkcat.scan.{Field, Scan}
-import sparkcat.shim.Spark
+import sparkcat.plan.{Frames, Relations}
+import sparkcat.scan.{Field, OptionalPath, Scan}
 
 /**
  * The rows of a training frame, such that each pass finds the same values in the `needed` fields.
  * They are read from their source where that can be, and stored where it cannot.
  */
 private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Field]) {
+  import SettledRows.analysis
+
   private val width = original.schema.size
-  private val source = Sources.frozen(original)
+  private val source = analysis.attempt(Some(Sources.frozen(original))).getOrElse(original.toDF())
 
   /** The frame's columns, then perhaps a number that tells its rows apart. */
   private var rows = source
@@ -24,7 +23,7 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
   private var unsteady: Seq[Int] = Nil
 
   unsteadyAmongOthers(inOrder = false) match {
-    case Some(columns) if !Frames.withCaches(source).exists(Sources.takesSnapshotInPlanning) =>
+    case Some(columns) if !Sources.repeatsOnlyInOneRdd(source) =>
       unsteady = columns
     case Some(columns) if unsteadyAmongOthers(inOrder = true).isEmpty =>
       unsteady = columns
@@ -44,10 +43,7 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
   /** A number that tells the rows apart. The rows may have to be stored for it. */
   private[folds] def number(): Field = {
     if (rows.schema.size == width)
-      numberedEarlier(Frames.withCaches(source)) match {
-        case Some(plan) => rows = Spark.frame(source.sparkSession, plan)
-        case None => fixOrStore()
-      }
+      analysis.attempt(EarlierEncoders.numbered(source)).fold(fixOrStore())(rows = _)
     Field(Seq(width), LongType)
   }
 
@@ -67,9 +63,14 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
 
   def free(): Unit = stored.foreach(_.free())
 
-  private def unsteadyAmongOthers(inOrder: Boolean): Option[Seq[Int]] = Steadiness
-    .unsteadyColumns(source, inOrder)
+  private def unsteadyAmongOthers(inOrder: Boolean): Option[Seq[Int]] = analysis
+    .attempt(Steadiness.unsteadyColumns(source, inOrder))
     .filterNot(columns => needed.exists(field => columns.contains(field.path.head)))
+
+  /** Else each encoder would plan all those before it, in each of its passes. */
+  private def steadyRows: DataFrame = analysis
+    .attempt(Option.when(unsteady.nonEmpty)(EarlierEncoders.blanked(rows, unsteady)))
+    .getOrElse(rows)
 
   private def fixOrStore(): Unit = unsteadyAmongOthers(inOrder = true) match {
     case Some(columns) =>
@@ -81,36 +82,10 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
       rows = stored.get.numbered
       unsteady = Nil
   }
+}
 
-  /** Without the layers that add only unsteady columns: each encoder would plan all those before it. */
-  private def steadyRows: DataFrame = if (unsteady.isEmpty) rows
-  else {
-    val plan = Frames.withCaches(rows)
-    val blank = unsteady.map(plan.output).toSet
-    val read = AttributeSet(plan.output.filterNot(blank))
-    val base = Iterator
-      .iterate(plan)(_.children.head)
-      .dropWhile(node =>
-        (node.isInstanceOf[Project] || Fence.is(node)) && read.subsetOf(
-          node.children.head.outputSet))
-      .next()
-    val columns =
-      plan.output.map(c => if (blank(c)) Alias(Literal(null, c.dataType), c.name)() else c)
-    Spark.frame(rows.sparkSession, Project(columns, base))
-  }
+private object SettledRows {
 
-  /** The plan with, as a last column, the number that an earlier encoder gave its rows. */
-  private def numberedEarlier(plan: LogicalPlan): Option[LogicalPlan] = {
-    def lift(node: LogicalPlan, number: Attribute): Option[LogicalPlan] = node match {
-      case _ if node.outputSet.contains(number) => Some(node)
-      case Project(columns, child) => lift(child, number).map(Project(columns :+ number, _))
-      case _ if node.isInstanceOf[Filter] || node.isInstanceOf[SubqueryAlias] || Fence.is(node) =>
-        lift(node.children.head, number).map(below => node.withNewChildren(Seq(below)))
-      case _ => None
-    }
-    for {
-      number <- plan.find(Relations.isNumbered).map(_.output.last)
-      lifted <- lift(plan, number)
-    } yield Project(plan.output :+ number, lifted)
-  }
+  /** Without it, all rows are stored. */
+  val analysis: OptionalPath = new OptionalPath("analysis of plans")
 }

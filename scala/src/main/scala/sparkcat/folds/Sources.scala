@@ -57,8 +57,10 @@ private object Sources {
     case other => takesSnapshotInPlanning(other)
   }
 
-  /** Such a leaf repeats only within one RDD. */
-  def takesSnapshotInPlanning(leaf: LogicalPlan): Boolean = leaf match {
+  def repeatsOnlyInOneRdd(frame: Dataset[_]): Boolean =
+    Frames.withCaches(frame).exists(takesSnapshotInPlanning)
+
+  private def takesSnapshotInPlanning(leaf: LogicalPlan): Boolean = leaf match {
     case source: DataSourceV2Relation =>
       source.table.getClass.getName == "org.apache.iceberg.spark.source.SparkTable"
     case _ => false

@@ -38,7 +38,8 @@ private final class StoredRows(original: Dataset[_]) {
 }
 
 private object StoredRows {
-  private val BlockBytes = 1 << 20
+  // From half a megabyte, an array can take twice its size in the heap, unknown to Spark.
+  private val BlockBytes = 1 << 17
 
   /** A block holds, for each row, its number, its length and its bytes. */
   private def blocksOf(frame: DataFrame): RDD[Array[Byte]] = {

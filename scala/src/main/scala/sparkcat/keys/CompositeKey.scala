@@ -30,18 +30,20 @@ private[sparkcat] object CompositeKey {
   }
 
   /** Each part as null, a Long, an Array[Byte] or [[Unmatched]]. */
-  def split(key: Array[Byte]): Seq[Any] = Seq.unfold(0) { start =>
-    Option.when(start < key.length) {
-      val end = endOfPart(key, Memory.ArrayStart, start)
-      val part = key(start).toInt match {
-        case NullPart => null
-        case LongPart => ByteBuffer.wrap(key).getLong(start + 1) ^ Long.MinValue
-        case BytesPart => unescape(key, start + 1, end - 2)
-        case _ => Unmatched(new String(unescape(key, start + 1, end - 2), UTF_8))
+  def split(key: Array[Byte]): Seq[Any] = Iterator
+    .unfold(0) { start =>
+      Option.when(start < key.length) {
+        val end = endOfPart(key, Memory.ArrayStart, start)
+        val part = key(start).toInt match {
+          case NullPart => null
+          case LongPart => ByteBuffer.wrap(key).getLong(start + 1) ^ Long.MinValue
+          case BytesPart => unescape(key, start + 1, end - 2)
+          case _ => Unmatched(new String(unescape(key, start + 1, end - 2), UTF_8))
+        }
+        (part, end)
       }
-      (part, end)
     }
-  }
+    .toVector
 
   def prefixLength(base: AnyRef, offset: Long, parts: Int): Int = {
     var end = 0

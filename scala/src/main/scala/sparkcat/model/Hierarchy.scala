@@ -64,16 +64,18 @@ private[sparkcat] object Tree {
         Nil
       }
 
-    val levels = Seq.unfold(visit(root, -1)) { level =>
-      Option.when(level.nonEmpty) {
-        val first = names.size
-        names ++= level.map(_._1)
-        val below = level.zipWithIndex.flatMap { case ((_, content, _), i) =>
-          visit(content, first + i)
+    val levels = Iterator
+      .unfold(visit(root, -1)) { level =>
+        Option.when(level.nonEmpty) {
+          val first = names.size
+          names ++= level.map(_._1)
+          val below = level.zipWithIndex.flatMap { case ((_, content, _), i) =>
+            visit(content, first + i)
+          }
+          (level.map(_._3).toArray, below)
         }
-        (level.map(_._3).toArray, below)
       }
-    }
+      .toVector
     new Tree(levels, leaves.index, leafParents.toArray)
   }
 }

@@ -5,6 +5,7 @@ import org.apache.spark.ml.param.{IntParam, Param, ParamValidators}
 import org.apache.spark.sql.types.StructType
 
 import sparkcat.folds.Folding
+import sparkcat.shim.Spark
 
 /** The Params of a stage that gives out-of-fold values. */
 private[sparkcat] trait FoldParams[Self] extends StageParams[Self] with HasSeed {
@@ -21,7 +22,7 @@ private[sparkcat] trait FoldParams[Self] extends StageParams[Self] with HasSeed 
   def setNumFolds(value: Int): Self = put(numFolds, value)
 
   final val foldCol: Param[String] =
-    new Param[String](this, "foldCol", "rows with equal values of this column share a fold")
+    Spark.textParam(uid, "foldCol", "rows with equal values of this column share a fold", _ => true)
   def getFoldCol: String = $(foldCol)
   def setFoldCol(value: String): Self = put(foldCol, value)
 

@@ -19,7 +19,7 @@ private[sparkcat] final case class Output(
     case None => NumericAttribute.defaultAttr.withName(name).toStructField()
     case Some(Seq()) => StructField(name, SQLDataTypes.VectorType, nullable = false)
     case Some(names) =>
-      val attributes = names.map[Attribute](NumericAttribute.defaultAttr.withName)
+      val attributes = names.map(NumericAttribute.defaultAttr.withName(_): Attribute)
       new AttributeGroup(name, attributes.toArray).toStructField()
   }
 }

@@ -5,6 +5,7 @@ import org.apache.spark.sql.types.StructType
 import org.slf4j.LoggerFactory
 
 import sparkcat.keys.Input
+import sparkcat.shim.Spark
 import sparkcat.util.{Json, Text}
 
 /** What all Params traits build on. `Self` is the stage, so that setters chain in Java too. */
@@ -17,8 +18,8 @@ private[sparkcat] trait StageParams[Self] extends Params {
   protected final def choice(name: String, doc: String, options: String*): Param[String] = {
     val listed = options.mkString("'", "', '", "'")
     val uid = this.uid
-    new Param[String](
-      this,
+    Spark.textParam(
+      uid,
       name,
       s"$doc: $listed",
       (value: String) =>
@@ -28,8 +29,8 @@ private[sparkcat] trait StageParams[Self] extends Params {
   }
 
   /** A Param that holds a JSON object, as Connect carries only simple types. */
-  protected final def jsonParam(name: String, doc: String): Param[String] = new Param[String](
-    this,
+  protected final def jsonParam(name: String, doc: String): Param[String] = Spark.textParam(
+    uid,
     name,
     doc,
     (text: String) =>

@@ -40,8 +40,8 @@ private object BatchCodes {
       if (wanted.isEmpty) None
       else {
         CodeVector.rehearse()
-        val (keys, coders) = wanted.keys.toSeq.unzip
-        val codes = wanted.values.toSeq
+        val (keys, coders) = wanted.keys.toVector.unzip
+        val codes = wanted.values.toVector
         Pipe(pipe.batches, operators).rebuilt(plan.output, codes) {
           BatchCodesExec(_, codes, keys, coders, pipe.batches)
         }

@@ -27,9 +27,10 @@ private object CallsAfterJoins {
   private def lifted(join: Join, side: Int): Option[LogicalPlan] = {
     val other = join.children(1 - side)
     def read = join.references -- other.outputSet
-    val moved = LazyList
+    val moved = Iterator
       .iterate(join.children(side))(_.children.head)
       .takeWhile(node => isMovable(node) && read.subsetOf(node.children.head.outputSet))
+      .toList
       .reverse
       .dropWhile(!_.expressions.exists(KernelCall.canFailIn))
     for {

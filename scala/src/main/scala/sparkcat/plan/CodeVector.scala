@@ -2,9 +2,9 @@ package sparkcat.plan
 
 import org.apache.spark.sql.execution.vectorized.ConstantColumnVector
 import org.apache.spark.sql.types.{DataType, IntegerType}
-import org.apache.spark.sql.vectorized.{ColumnVector, ColumnarBatch}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import sparkcat.scan.{Chosen, Coder, Cursor, VectorFeed}
+import sparkcat.scan.{Chosen, Coder, Cursor, FastPaths, Feed, VectorFeed}
 
 /**
  * The codes of one column. It never fails, as a filter or join above may drop the row: a refused
@@ -13,9 +13,11 @@ import sparkcat.scan.{Chosen, Coder, Cursor, VectorFeed}
 private final class CodeVector(ordinal: Int, keyType: DataType, coders: CoderFactory)
     extends ConstantColumnVector(0, IntegerType)
     with Runnable {
-  private lazy val feed = new VectorFeed(keyType, coders.newCoder(strict = false))
+  private lazy val coder = coders.newCoder(strict = false)
+  private lazy val ofVectors = new VectorFeed(keyType, coder)
+  private lazy val ofRows = new Feed(keyType, coder)
   private lazy val mark = Refusals.newMark(this)
-  private var keys: ColumnVector = _
+  private var batch: ColumnarBatch = _
   private var codes = Array.emptyIntArray
   private var isCoded = false
   private var size, reads, refusedRow = 0
@@ -31,24 +33,32 @@ private final class CodeVector(ordinal: Int, keyType: DataType, coders: CoderFac
   }
 
   override def run(): Unit =
-    new VectorFeed(keyType, coders.newCoder(strict = true)).codeOf(keys, refusedRow)
+    new Feed(keyType, coders.newCoder(strict = true)).fromRow(batch.getRow(refusedRow), ordinal)
 
   /** Where few rows of the last batch were read, rows are coded only as they are asked for. */
-  def load(batch: ColumnarBatch, chosen: Chosen): Unit = {
-    isCoded = reads >= size / CodeVector.SparseBelow
-    keys = batch.column(ordinal)
+  def load(next: ColumnarBatch, chosen: Chosen): Unit = {
+    val isDense = reads >= size / CodeVector.SparseBelow
+    batch = next
     size = batch.numRows
     reads = 0
     if (codes.length < size) codes = new Array(size)
-    if (isCoded)
-      try
-        for (from <- 0 until size by Cursor.MaxRows)
-          feed.codeAll(keys, chosen.run(from, math.min(Cursor.MaxRows, size - from)), codes, from)
-      catch { case _: IllegalArgumentException => isCoded = false }
+    isCoded = isDense && FastPaths.batchOperator.attempt(Some(codeAll(chosen))).contains(true)
   }
 
+  private def codeAll(chosen: Chosen): Boolean =
+    try {
+      for (from <- 0 until size by Cursor.MaxRows)
+        ofVectors.codeAll(
+          batch.column(ordinal),
+          chosen.run(from, math.min(Cursor.MaxRows, size - from)),
+          codes,
+          from)
+      true
+    } catch { case _: IllegalArgumentException => false }
+
+  /** Through Spark's public rows, so that it works where reading by column does not link. */
   private def codeOf(row: Int): Int =
-    try feed.codeOf(keys, row)
+    try ofRows.fromRow(batch.getRow(row), ordinal)
     catch { case _: IllegalArgumentException => Coder.Refused }
 }
 

@@ -41,7 +41,8 @@ private final class RowCursor(rows: Iterator[InternalRow], ordinals: Map[Field, 
 
   override protected def bind(readers: Array[Reader]): Unit = {
     val fields = readers.flatMap(_.fields)
-    feeds = fields.lazyZip(readers.flatMap(_.coders)).map((f, c) => new Feed(f.dataType, c, meter))
+    feeds =
+      fields.zip(readers.flatMap(_.coders)).map { case (f, c) => new Feed(f.dataType, c, meter) }
     at = fields.map(ordinals)
     codes = readers.flatMap(reader => reader.fields.map(_ => reader.codes))
   }

@@ -20,10 +20,10 @@ private[sparkcat] final class Scan private (selected: DataFrame, fields: Seq[Fie
     Scan.executing(selected) {
       val byBatch =
         if (!FastPaths.enabled) None
-        else FastPaths.batchScan.attempt(BatchScan(execution.executedPlan, fields)(task))
+        else FastPaths.batchScan.attempt(BatchScan(execution.executedPlan, fields)(task).map(job))
       val ordinals = fields.zipWithIndex.toMap
-      job(byBatch.getOrElse(execution.toRdd.mapPartitions(rows =>
-        task(new RowCursor(rows, ordinals)))))
+      byBatch.getOrElse(
+        job(execution.toRdd.mapPartitions(rows => task(new RowCursor(rows, ordinals)))))
     }
 }
 

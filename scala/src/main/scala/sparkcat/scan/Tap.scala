@@ -75,7 +75,13 @@ private final class RowNumbers extends ConstantColumnVector(0, LongType) {
 
 /** Its vectors are still read after Spark has done with it. Their source frees them. */
 private final class BorrowedBatch(vectors: Seq[ColumnVector], rows: Int)
-    extends ColumnarBatch(vectors.toArray, rows) {
+    extends ColumnarBatch(vectors.toArray, rows)
+    with Freeable {
   override def close(): Unit = ()
   override def closeIfFreeable(): Unit = ()
+}
+
+/** Spark 3.5 gained this method in a patch release. */
+private trait Freeable {
+  def closeIfFreeable(): Unit
 }

@@ -1,33 +1,46 @@
 package sparkcat.shim
 
 import org.apache.hadoop.conf.Configuration
-import org.apache.spark.sql.catalyst.expressions.Expression
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
-import org.apache.spark.sql.classic.{ClassicConversions, ColumnConversions}
-import org.apache.spark.sql.{Column, DataFrame, Dataset, Encoders, SparkSession, classic}
+import org.apache.spark.SPARK_VERSION
+import org.apache.spark.sql.{Dataset, SparkSession}
 
-/** The calls whose names differ between lines of Spark. */
-private[sparkcat] object Spark {
-  private val Supported = """4\.(0\.[1-9]\d*|[1-3]\.\d+)(\D.*)?""".r
+/** The running Spark. */
+private[sparkcat] object Spark extends SparkLine {
+  val NewestTested: String = "4.3"
 
-  def requireSupported(version: String = org.apache.spark.SPARK_VERSION): Unit =
-    if (!Supported.matches(version))
-      throw new UnsupportedOperationException(
-        s"sparkcat ${Build.version} runs on Spark 4.0.1 to 4.3, and this is Spark $version.")
+  /** Refuses a Spark that this jar was not built for. */
+  def requireSupported(
+      version: String = SPARK_VERSION,
+      java: String = sys.props("java.specification.version")): Unit = {
+    def refuse(why: String) = throw new UnsupportedOperationException(
+      s"sparkcat ${Build.version} $why")
+    val line = if (isAtLeast(version, "4.0")) "4" else "3.5"
+    if (!isAtLeast(version, "3.5"))
+      refuse(s"runs on Spark 3.5 and later, and this is Spark $version.")
+    if (!isAtLeast(java, "11")) refuse(s"runs on Java 11 and later, and this is Java $java.")
+    if (line != Build.sparkLine)
+      refuse(
+        s"has its jar for Spark ${Build.sparkLine} here, and this is Spark $version. Use the one for Spark $line.")
+  }
+
+  def isTested(version: String = SPARK_VERSION): Boolean = isAtLeast(NewestTested, version)
 
   /** Runs `body` under the settings of the frame's own session. */
   def within[A](frame: Dataset[_])(body: => A): A = {
     requireSupported()
-    frame.sparkSession.withActive(body)
+    val before = SparkSession.getActiveSession
+    SparkSession.setActiveSession(frame.sparkSession)
+    try body
+    finally before.fold(SparkSession.clearActiveSession())(SparkSession.setActiveSession)
   }
 
   def hadoopConf(spark: SparkSession): Configuration = spark.sessionState.newHadoopConf()
 
-  def frame(spark: SparkSession, plan: LogicalPlan): DataFrame =
-    new classic.Dataset(ClassicConversions.castToImpl(spark), plan, Encoders.row(plan.schema))
-
-  def column(expression: Expression): Column =
-    ClassicConversions.ColumnConstructorExt(null).apply(expression)
-
-  def expression(column: Column): Expression = ColumnConversions.expression(column)
+  private def isAtLeast(version: String, least: String): Boolean = {
+    def firstTwo(text: String) = {
+      val numbers = """\d+""".r.findAllIn(text).map(_.toInt).toList :+ 0
+      numbers(0) * 1000 + numbers(1)
+    }
+    firstTwo(version) >= firstTwo(least)
+  }
 }

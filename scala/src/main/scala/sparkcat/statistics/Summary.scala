@@ -62,7 +62,7 @@ private[sparkcat] object Summary {
 
   private def unitFor(range: Double): Double = {
     val exponent = if (range == 0) 0 else Math.getExponent(range)
-    if (exponent.abs <= 400) 1 else Math.scalb(1.0, 600 * exponent.sign)
+    if (exponent.abs <= 400) 1 else Math.scalb(1.0, 600 * Integer.signum(exponent))
   }
 
   private def rescale(cell: Array[Double], factor: Double): Unit = {

@@ -133,7 +133,7 @@ private final class ModelReader(model: JsonNode, folder: Folder, checksum: Recor
     try read
     catch {
       case NonFatal(failure) =>
-        val causes = Iterator.iterate(failure)(_.getCause).takeWhile(_ != null).toSeq
+        val causes = Iterator.iterate(failure)(_.getCause).takeWhile(_ != null).toList
         throw causes
           .collectFirst {
             case fault: Folder.Fault => fault

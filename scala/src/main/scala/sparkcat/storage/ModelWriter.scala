@@ -75,7 +75,7 @@ private final class ModelWriter(snapshot: Snapshot, folder: Folder) {
     "formula" -> snapshot.formula,
     "classes" -> fitted.classes.map(classes =>
       describe(classes.keyType) + ("keys" -> classes.keys.map(keyJson))),
-    "inputs" -> fitted.inputs.lazyZip(encodings).lazyZip(checksums).map { (input, encoding, sums) =>
+    "inputs" -> fitted.inputs.zip(encodings).zip(checksums).map { case ((input, encoding), sums) =>
       describe(input.keyType) ++ Json.obj(
         "column" -> input.name,
         "statistic" -> StatisticNames.describe(input.leaves.statistic),

@@ -14,6 +14,8 @@ import org.apache.parquet.io.api._
 import org.apache.parquet.io.{ColumnIOFactory, OutputFile}
 import org.apache.parquet.schema.{MessageType, MessageTypeParser, Type}
 
+import sparkcat.shim.Spark
+
 /** Records as Parquet, encrypted as the session has Parquet files encrypted. */
 private object RecordFile {
   private val Schema: MessageType = MessageTypeParser.parseMessageType("""message category {
@@ -28,14 +30,13 @@ private object RecordFile {
   }""")
 
   def write(folder: Folder, file: String)(produce: (Record => Unit) => Unit): Unit = {
-    val writer = new Builder(folder.output(file))
+    val writer = Spark
+      .withoutStatistics[Record, Builder](new Builder(folder.output(file)))
       .withConf(folder.conf)
       .withCompressionCodec(CompressionCodecName.SNAPPY)
       .withDictionaryEncoding(false)
       .withDictionaryEncoding("model", true)
       .withDictionaryEncoding("column", true)
-      .withStatisticsEnabled(false)
-      .withSizeStatisticsEnabled(false)
       .build()
     Using.resource(writer)(writer => produce(writer.write))
   }

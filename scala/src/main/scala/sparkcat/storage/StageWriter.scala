@@ -37,7 +37,9 @@ private[sparkcat] final class StageWriter(
   def saveToLocal(path: String): Unit = saveTo(Folder.local(path, Spark.hadoopConf(sparkSession)))
 
   private def saveTo(folder: Folder): Unit = {
-    def parsed(params: Map[String, String]) = params.view.mapValues(Json.parse).toMap
+    def parsed(params: Map[String, String]) = params.map { case (name, json) =>
+      name -> Json.parse(json)
+    }
     val own = Json.obj("format" -> Format.Version, "version" -> Build.version) ++
       snapshot.map(model => "model" -> (new ModelWriter(model, folder).write() ++ scoring))
     val metadata = Json.obj(

@@ -28,12 +28,12 @@ private[sparkcat] object Json {
   /** Takes Scala and Java collections; a value that JSON has no type for is written as text. */
   def write(value: Any): String = mapper.writeValueAsString(toJava(value))
 
-  def obj(members: (String, Any)*): Map[String, Any] = ListMap.from(members)
+  def obj(members: (String, Any)*): Map[String, Any] = ListMap(members: _*)
 
-  def items(node: JsonNode): Seq[JsonNode] = node.elements.asScala.toSeq
+  def items(node: JsonNode): Seq[JsonNode] = node.elements.asScala.toVector
 
   def members(node: JsonNode): Seq[(String, JsonNode)] =
-    node.properties.asScala.toSeq.map(entry => (entry.getKey, entry.getValue))
+    node.properties.asScala.toVector.map(entry => (entry.getKey, entry.getValue))
 
   private def toJava(value: Any): Any = value match {
     case null | _: JsonNode | _: Number | _: Boolean => value
@@ -45,8 +45,8 @@ private[sparkcat] object Json {
       map.foreach { case (name, member) => members.put(String.valueOf(name), toJava(member)) }
       members
     case items: java.lang.Iterable[_] => toJava(items.asScala)
-    case items: Array[_] => toJava(items.iterator)
-    case items: IterableOnce[_] => items.iterator.map(toJava).toSeq.asJava
+    case items: Array[_] => toJava(items.toSeq)
+    case items: Iterable[_] => items.iterator.map(toJava).toVector.asJava
     case other => other.toString
   }
 }

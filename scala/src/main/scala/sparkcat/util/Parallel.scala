@@ -1,5 +1,7 @@
 package sparkcat.util
 
+import java.util.stream.Collectors
+
 import scala.jdk.CollectionConverters._
 import scala.util.Try
 
@@ -9,8 +11,8 @@ private[sparkcat] object Parallel {
   def map[A, B](items: Seq[A])(f: A => B): Seq[B] =
     items.toVector.asJava.parallelStream
       .map[Try[B]](item => Try(f(item)))
-      .toList
+      .collect(Collectors.toList[Try[B]])
       .asScala
-      .toSeq
+      .toVector
       .map(_.get)
 }

@@ -14,7 +14,7 @@ class PartSerializerSuite extends AnyFunSuite with Matchers {
       .newInstance()
       .deserializeStream(new ByteArrayInputStream(bytes))
       .asKeyValueIterator
-      .toSeq
+      .toList
       .map { case (shard, part) => (shard, part.asInstanceOf[Array[Byte]].toSeq) }
 
   test("Spark is told that records can be relocated, and they can") {
