@@ -181,7 +181,11 @@ def check_table(spark, sources, seed, folder):
         while checked < PLANS_PER_TABLE:
             chosen = {setting: rng.choice(values) for setting, values in SETTINGS.items()}
             if name == "cached" and spark.version == "3.5.0":
-                chosen["spark.sql.codegen.maxFields"] = "100"  # Any query on the cache would fail.
+                # It fails any query on a cache whose scan would now be planned otherwise.
+                chosen |= {
+                    "spark.sql.codegen.maxFields": "100",
+                    "spark.sql.codegen.wholeStage": "true",
+                }
             print(name, len(rows), {k: v for k, v in chosen.items() if v != SETTINGS[k][0]})
             with settings(spark, chosen):
                 checked += (check if checked else check_drawn_folds)(rng, read(), rows)

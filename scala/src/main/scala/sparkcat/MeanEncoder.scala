@@ -7,7 +7,7 @@ import org.apache.spark.sql.{DataFrame, Dataset}
 import sparkcat.aggregation.{Budget, ClassLabel}
 import sparkcat.folds.{
   Counts,
-  FoldedCounts,
+  FoldChoice,
   MeanPass,
   PipelineEnd,
   PipelineTicket,
@@ -69,7 +69,7 @@ final class MeanEncoder(override val uid: String)
     try {
       val state = learnFrom(frame, rows.scan) { pass =>
         try {
-          val folded = FoldedCounts(rows, pass, folding(frame.schema))
+          val folded = new FoldChoice(rows, pass, folding(frame.schema)).count()
           if (getAverageFolds) folded.counts.requireTwoFolds(columnOf(foldCol))
           values = keep.map(_ => new TrainingValues(folded, Some(rows)))
           if (getAverageFolds) folded.counts else folded.counts.withoutFolds

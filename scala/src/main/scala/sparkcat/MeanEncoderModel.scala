@@ -10,6 +10,7 @@ import org.slf4j.LoggerFactory
 
 import sparkcat.folds.{
   Counts,
+  FoldChoice,
   FoldedCounts,
   MeanPass,
   PipelineTicket,
@@ -142,7 +143,7 @@ final class MeanEncoderModel private[sparkcat] (override val uid: String, shared
     val pass = trainingPass(dataset)
     val rows = settled(dataset)
     try {
-      val folded = FoldedCounts(rows, pass, folding(dataset.schema))
+      val folded = new FoldChoice(rows, pass, folding(dataset.schema)).count()
       requireTrainingFrame(folded.counts)
       new TrainingValues(folded, None)
     } catch {

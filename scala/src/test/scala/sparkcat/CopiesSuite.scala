@@ -88,4 +88,42 @@ class CopiesSuite extends FoldSuite {
     for (shaped <- Seq(rows, rows.select("k", "label")))
       r2(training(encoder, shaped)) should be > 0.99
   }
+
+  test("a column that follows the label does not group the rows by it") {
+    def table(positives: Double) = spark
+      .range(0, 50000, 1, 2)
+      .selectExpr(
+        "id",
+        s"int(${draw(1)} * 300) as k",
+        s"${draw(2)} as x",
+        s"double(${draw(3)} < $positives) as label")
+    val frames = Seq(
+      table(0.05).selectExpr("k", "label", "id", "if(label = 1, null, x) as paid"),
+      table(0.05).selectExpr("k", "label", "if(label = 1, null, x) as paid"),
+      table(0.05).selectExpr("k % 3 as k", "label", "id", "if(label = 1, null, x) as paid"),
+      table(0.3).selectExpr("k", "label", "label * x as amount", "string(k) as city"),
+      table(0.3).selectExpr(
+        "k",
+        "label",
+        "string(k) as city",
+        "if(label = 1, 'yes', 'no') as churn",
+        "id % 3 as day"),
+      table(0.3).selectExpr("k", "label", "concat(k, label) as both"),
+      table(0.05)
+        .selectExpr("k", "label * int(id > 9000) as label", "id", "x")
+        .selectExpr("k", "label", "id", "if(label = 1, null, x) as paid")
+    )
+    for (rows <- frames) withClue(rows.columns.toSeq)(r2(training(encoder, rows)) should be < 0.002)
+    val nested = table(0.3).selectExpr("id", "struct(k, label) as s", "label")
+    r2(
+      training(encoder.setInputCol("s.k").setLabelCol("s.label"), nested.drop("label"))
+        .selectExpr("out", "s.label")) should be < 0.002
+  }
+
+  test("an id that the plan makes before it oversamples") {
+    val rows = originals
+      .selectExpr("id as k", "label", "uuid() as made")
+      .selectExpr("*", "explode(sequence(1, int(1 + 9 * label))) as copy")
+    values(training(encoder.setSmoothing(0), rows)).max should be < 0.6
+  }
 }

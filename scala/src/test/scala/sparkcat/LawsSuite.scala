@@ -11,7 +11,6 @@ import org.scalatest.matchers.should.Matchers
 import sparkcat.bytes.Memory
 import sparkcat.keys.{CompositeKey, KeyCapture, KeyIndex}
 import sparkcat.scan.{Coder, Slices}
-import sparkcat.statistics._
 import sparkcat.statistics.{
   Chunk,
   ClassWeights,

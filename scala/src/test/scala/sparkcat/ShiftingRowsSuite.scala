@@ -144,7 +144,10 @@ class ShiftingRowsSuite extends FoldSuite {
       spark.sql(s"create table listed $table")
       if (table.contains("partitioned")) spark.sql("alter table listed recover partitions")
       val rows = spark.table("listed")
-      for (frame <- Seq(rows, rows.where("k < 50").union(rows.where("k >= 70"))))
+      val twice = spark.sql(
+        "with t as (select * from listed) select * from t where k % 3 = 1 union all select * from t where k % 3 = 2"
+          .replace("k % 3", if (table.contains("partitioned")) "part" else "k % 3"))
+      for (frame <- Seq(rows, twice, rows.where("k < 50").union(rows.where("k >= 70"))))
         withClue(table)(
           byKey(training(exact, frame)).keySet shouldBe values(frame, "k").map(_.toLong).toSet)
       spark.sql("drop table listed")

@@ -2,10 +2,13 @@ package sparkcat
 
 import java.util.concurrent.atomic.AtomicLong
 
-import org.apache.spark.ml.PipelineStage
 import org.apache.spark.ml.feature.StringIndexer
-import org.apache.spark.sql.DataFrame
+import org.apache.spark.ml.param.ParamMap
+import org.apache.spark.ml.tuning.TrainValidationSplit
+import org.apache.spark.ml.{Estimator, PipelineStage}
 import org.apache.spark.sql.functions.{broadcast, col, udf}
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.{DataFrame, Dataset}
 import org.scalatest.concurrent.Eventually.{eventually, timeout}
 import org.scalatest.time.SpanSugar._
 
@@ -89,6 +92,33 @@ class TrainingRowsSuite extends FoldSuite {
       seen shouldBe values(alone.transformTraining(rows))
     }
     jobsOf(pipeline(encoder.setFoldCol("id"), new Probe(_ => ())).fit(rows)) shouldBe 1
+  }
+
+  test("a tuner that is a later stage does not free it") {
+    loseAllBlocks()
+    val tuner = new TrainValidationSplit()
+      .setEstimator(pipeline(encoder.setOutputCol("prediction")))
+      .setEstimatorParamMaps(Array(ParamMap.empty))
+      .setEvaluator(auc)
+    copiesFor(anonymous, encoder, tuner) shouldBe 1
+  }
+
+  test("a frame that is no longer cached is stored") {
+    val coin = udf(() => math.random() < 0.5)
+    val cached = rows.where(coin()).cache()
+    copiesFor(cached, encoder) shouldBe 0
+    cached.unpersist(blocking = true)
+    copiesFor(cached, encoder) shouldBe 1
+  }
+
+  test("a stage of the user's own that fits on other columns gets the values of its frame") {
+    val narrowing = new Estimator[MeanEncoderModel] {
+      override val uid: String = "narrowing"
+      override def fit(frame: Dataset[_]) = encoder.fit(frame.select("k", "label"))
+      override def transformSchema(schema: StructType) = schema
+      override def copy(extra: ParamMap): Estimator[MeanEncoderModel] = this
+    }
+    pipeline(narrowing, new Probe(_.drop("out").collect() shouldBe rows.collect())).fit(rows)
   }
 
   test("a frame that must be stored is computed once") {

@@ -19,7 +19,7 @@ private final class Dealing(rows: SettledRows, pass: MeanPass) {
   def isNeedless(sample: RowSample): Boolean = {
     val labels = sample(label.input.fields)
     if (label.isContinuous) sample.size >= Dealing.CommonFrom * 8
-    else labels.distinct == classes && labels.counts.forall(_ >= Dealing.CommonFrom)
+    else labels.distinct == classes && labels.leastRows >= Dealing.CommonFrom
   }
 
   def inTurn(folds: Int): Array[Int] = Array.tabulate(buckets(folds))(_ % folds)

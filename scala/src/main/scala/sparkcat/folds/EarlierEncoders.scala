@@ -10,6 +10,10 @@ import sparkcat.shim.Spark
 /** Looks through what the earlier encoders of a Pipeline have put on a frame. */
 private object EarlierEncoders {
 
+  def existIn(rows: DataFrame): Boolean = Frames.withCaches(rows).exists { node =>
+    Relations.isNumbered(node) || node.expressions.exists(_.exists(FoldKernels.areCalledBy))
+  }
+
   /** The rows with null in these columns, and without the layers that add only them. */
   def blanked(rows: DataFrame, columns: Seq[Int]): DataFrame = {
     val plan = Frames.withCaches(rows)

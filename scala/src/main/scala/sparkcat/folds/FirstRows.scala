@@ -1,7 +1,7 @@
 package sparkcat.folds
 
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.AttributeSet
+import org.apache.spark.sql.catalyst.expressions.{AttributeSet, UnsafeProjection}
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.plans.{InnerLike, LeftAnti, LeftOuter, LeftSemi, RightOuter}
 import org.apache.spark.sql.{DataFrame, SparkSession}
@@ -12,6 +12,8 @@ import sparkcat.shim.{Nodes, Spark}
 
 /** Some rows of a frame, if possible without running its shuffles in full. */
 private object FirstRows {
+  private final val MaxBytes = 8 << 20
+
   def apply(frame: DataFrame, count: Int): Array[InternalRow] = {
     val early = SettledRows.analysis.attempt {
       val (spark, plan) = (frame.sparkSession, Frames.withCaches(frame))
@@ -24,6 +26,21 @@ private object FirstRows {
   private def take(frame: DataFrame, count: Int): Array[InternalRow] = {
     val first = frame.limit(count)
     Scan.executing(first)(first.queryExecution.executedPlan.executeCollect())
+  }
+
+  /** Of the first partition that has any. These are not hashed yet, so their bytes are bounded too. */
+  private def head(frame: DataFrame, count: Int): Seq[InternalRow] = Scan.executing(frame) {
+    val schema = frame.schema
+    val heads = frame.queryExecution.toRdd.mapPartitions { rows =>
+      val toUnsafe = UnsafeProjection.create(schema)
+      var bytes = 0L
+      val taken = rows.take(count).map(toUnsafe(_).copy()).takeWhile { row =>
+        bytes += row.getSizeInBytes
+        bytes <= MaxBytes
+      }
+      if (rows.hasNext) Iterator(taken.toArray) else Iterator.empty
+    }
+    heads.take(1).toSeq.flatMap(_.toSeq)
   }
 
   private def shuffles(plan: LogicalPlan): Boolean = plan match {
@@ -43,7 +60,7 @@ private object FirstRows {
         plan.withNewChildren(plan.children.updated(child, below))
       case None =>
         val columns = plan.output.filter(read.contains)
-        Nodes.local(columns, take(Spark.frame(spark, Project(columns, plan)), count).toSeq)
+        Nodes.local(columns, head(Spark.frame(spark, Project(columns, plan)), count))
     }
 
   private def followed(node: LogicalPlan): Option[Int] = node match {

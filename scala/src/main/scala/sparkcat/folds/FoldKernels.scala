@@ -1,9 +1,10 @@
 package sparkcat.folds
 
 import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.types.StringType
 
-import sparkcat.plan.{CoderFactory, DoubleKernel, Kernel, KernelFactory}
+import sparkcat.plan.{CoderFactory, DoubleKernel, Kernel, KernelCall, KernelFactory}
 import sparkcat.scan.Coder
 
 /** A row's fold in lookup. It fails on a row that was not counted as it is now. */
@@ -33,4 +34,11 @@ private final case class FoldKernels(draw: Draw, counted: Broadcast[Array[AnyRef
 
 private case object ValueHashes extends CoderFactory {
   override def newCoder(strict: Boolean): Coder = new ValueHash
+}
+
+private object FoldKernels {
+  def areCalledBy(expression: Expression): Boolean = expression match {
+    case call: KernelCall => call.factory.isInstanceOf[FoldKernels]
+    case _ => false
+  }
 }

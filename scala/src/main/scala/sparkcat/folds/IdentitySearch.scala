@@ -8,17 +8,18 @@ import sparkcat.scan.Field
  * Finds columns that tell a frame's observations apart: equal in the copies of a row, and otherwise
  * nearly never. Their hash is a fold that needs no order and no stored rows.
  *
- * @param others the columns to choose from
+ * @param columns the columns to choose from
  */
 private final class IdentitySearch(
     sample: RowSample,
     keys: Seq[Field],
     label: Seq[Field],
-    others: Seq[Field]) {
+    columns: Seq[Field]) {
   import IdentitySearch._
 
   private val (ofKeys, ofLabel) = (sample(keys), sample(label))
-  private val single = others.map(field => field -> sample(Seq(field))).toMap
+  private val single = columns.map(field => field -> sample(Seq(field))).toMap
+  private lazy val others = columns.filterNot(field => tellsLabel(single(field)))
 
   /** The narrowest choice that the sample allows, then the widest. */
   def choices: Iterator[Seq[Field]] = {
@@ -26,8 +27,10 @@ private final class IdentitySearch(
     narrowest.iterator ++ allColumns.filterNot(narrowest.contains).iterator
   }
 
-  private def bestColumn: Option[Field] = others
-    .filter(field => identifies(single(field)) && !followsKeys(field))
+  def showsCopies: Boolean = choices.take(1).exists(sample(_).distinct < sample.size)
+
+  private def bestColumn: Option[Field] = columns
+    .filter(field => identifies(single(field)) && !followsKeys(field) && !tellsLabel(single(field)))
     .minByOption { field =>
       val values = single(field)
       // A fresh id for each copy would hide the copies that a real number shows.
@@ -44,11 +47,39 @@ private final class IdentitySearch(
 
   private def allColumns: Option[Seq[Field]] = Option
     .when(others.nonEmpty)(sample(others))
-    .filter(all => isRich(all) && labelsAgree(all))
+    .filter(all => isRich(all) && labelsAgree(all) && addsToKeys(all))
     .map(_ => others ++ keys)
 
   private def identifies(values: Hashes): Boolean =
-    isRich(values) && values.distinct >= NearlyAll * observations(values) && labelsAgree(values)
+    isRich(values) && values.distinct >= NearlyAll * observations(values) && labelsAgree(values) &&
+      addsToKeys(values)
+
+  /** Else the rows of a key would be grouped by label, and each group would see only the others. */
+  private def addsToKeys(values: Hashes): Boolean = {
+    lazy val outcomes = (ofKeys and ofLabel).distinct
+    values.distinct == sample.size || NearlyAll * observations(
+      values) > outcomes || NearlyAll * outcomes <= ofKeys.distinct
+  }
+
+  /**
+   * Whether a value that many observations share goes, beyond chance, with one label: the label as text, or a time
+   * that is null just for one class. Labels would then agree for no other reason.
+   */
+  private def tellsLabel(values: Hashes): Boolean = values.distinct < sample.size && {
+    val rows = (values and ofKeys and ofLabel).firstRows
+    val ofEachLabel = new Array[Int](ofLabel.distinct)
+    for (row <- rows) ofEachLabel(ofLabel.ids(row)) += 1
+    rows.length - values.distinct >= FewRows && rows.groupBy(values.ids(_)).values.exists {
+      sharing =>
+        sharing.length > FewRows && {
+          val (label, alike) = sharing.groupBy(ofLabel.ids(_)).maxBy(_._2.length)
+          val usual = ofEachLabel(label).toDouble / rows.length
+          alike.length >= NearlyAll * sharing.length && usual < 0.7 && math.pow(
+            usual,
+            alike.length.toDouble) < 1e-6
+        }
+    }
+  }
 
   /** Rows that are equal in a column of few values are so by chance. */
   private def isRich(values: Hashes): Boolean =
@@ -82,6 +113,7 @@ private final class IdentitySearch(
 
 private object IdentitySearch {
   private val MaxColumns = 48
+  private val FewRows = 8
   private val MostCopies = 12
   private val NearlyAll = 0.9
   private val AccidentEvery = 500

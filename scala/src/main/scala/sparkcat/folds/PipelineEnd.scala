@@ -26,9 +26,14 @@ private[sparkcat] object PipelineEnd {
   /** A fit starts with a check of schemas. Polling would miss an end that a start follows at once. */
   def noteSchemaCheck(): Unit =
     for (queue <- Option(pending.get) if !queue.isEmpty)
-      if (PipelineCalls.isCheckingSchema && PipelineCalls.depth == 1)
+      if (PipelineCalls.isCheckingSchema && PipelineCalls.isNearestFit && PipelineCalls.depth == 1)
         Iterator.continually(queue.poll()).takeWhile(_ != null).foreach(_.run())
 
-  private def isFitting(thread: Thread): Boolean = thread.getStackTrace.exists(frame =>
-    frame.getClassName == classOf[Pipeline].getName && frame.getMethodName == "fit")
+  /** The JVM may cut a deep stack short of the call. */
+  private def isFitting(thread: Thread): Boolean = {
+    val stack = thread.getStackTrace
+    stack.length >= 1000 ||
+    stack.exists(frame =>
+      frame.getClassName == classOf[Pipeline].getName && frame.getMethodName == "fit")
+  }
 }

@@ -14,21 +14,26 @@ import sparkcat.plan.Frames
 private[sparkcat] final class PipelineTicket {
   // Each of the nested Pipeline.fit calls may ask once, the innermost first.
   private var unserved = PipelineCalls.depth
-  @volatile private var held: Option[(Int, TrainingValues)] = None
+  private var held: Option[(Dataset[_] => Boolean, TrainingValues)] = None
 
   def isInPipeline: Boolean = unserved > 0
 
   /** Keeps the values of `frame` until the outermost Pipeline.fit ends. */
   def hold(frame: Dataset[_], values: TrainingValues): Unit = {
-    held = Some((Frames.rowsHash(frame), values))
+    held = Some((Frames.plan(_) eq Frames.plan(frame), values))
     PipelineEnd.await { () =>
-      held = None
+      synchronized { held = None }
       values.free()
     }
   }
 
-  def valuesOf(frame: Dataset[_]): Option[TrainingValues] =
-    held.collect { case (rows, values) if rows == Frames.rowsHash(frame) => values }
+  /** A Pipeline first asks with the very frame of fit. One around it then derives that frame anew. */
+  def valuesOf(frame: Dataset[_]): Option[TrainingValues] = synchronized {
+    def isAlike(again: Dataset[_]) =
+      again.columns.sameElements(frame.columns) && Frames.rowsHash(again) == Frames.rowsHash(frame)
+    held = held.collect { case (isFitted, values) if isFitted(frame) => (isAlike _, values) }
+    held.map(_._2)
+  }
 
   /** Whether this transform is such a request. A tuner's fit in between means it is validation. */
   def redeem(): Boolean = synchronized {

@@ -1,6 +1,9 @@
 package sparkcat.folds
 
+import scala.collection.mutable
+
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.bytes.Memory
 import sparkcat.keys.KeyIndex
@@ -8,15 +11,29 @@ import sparkcat.scan.Field
 
 /** A column of a sample, or several together, as a hash for each row. */
 private final class Hashes(val values: Array[Long]) {
-  lazy val distinct: Int = counts.length
 
-  /** The rows of each distinct value. */
-  lazy val counts: Array[Int] = {
-    val index = KeyIndex(isLong = true, values.length)
-    val (ids, rows) = (index.inserter, new Array[Int](values.length))
-    for (row <- values.indices) rows(ids.ofLong(values(row))) += 1
-    rows.take(index.size)
+  /** Each row's value, numbered in order of arrival. */
+  lazy val ids: Array[Int] = {
+    val (inserter, result) =
+      (KeyIndex(isLong = true, values.length).inserter, new Array[Int](values.length))
+    for (row <- result.indices) result(row) = inserter.ofLong(values(row))
+    result
   }
+
+  /** The row at which each value first comes. */
+  lazy val firstRows: Array[Int] = {
+    val found = new mutable.ArrayBuilder.ofInt
+    var next = 0
+    for (row <- ids.indices) if (ids(row) == next) {
+      found += row
+      next += 1
+    }
+    found.result()
+  }
+
+  def distinct: Int = firstRows.length
+
+  def leastRows: Int = ids.groupBy(identity).values.map(_.length).min
 
   def and(other: Hashes): Hashes = mapped(row => Memory.mix(values(row)) + other.values(row))
 
@@ -31,10 +48,10 @@ private final class Hashes(val values: Array[Long]) {
 }
 
 /** The first rows of a training frame. They guide choices that no value's safety rests on. */
-private final class RowSample(rows: SettledRows, fields: Seq[Field]) {
+private final class RowSample(plan: (Dataset[_] => DataFrame) => DataFrame, fields: Seq[Field]) {
   private val ordinals = fields.distinct.zipWithIndex.toMap
   private val taken: Array[InternalRow] = FirstRows(
-    rows.plan(frame => frame.select(fields.distinct.map(_.copy(hashed = true).in(frame)): _*)),
+    plan(frame => frame.select(fields.distinct.map(_.copy(hashed = true).in(frame)): _*)),
     RowSample.MaxRows)
 
   def size: Int = taken.length

@@ -14,7 +14,11 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
   import SettledRows.analysis
 
   private val width = original.schema.size
-  private val source = analysis.attempt(Some(Sources.frozen(original))).getOrElse(original.toDF())
+  private val source = {
+    // The user's own frame remembers what was cached when it was first planned.
+    val fresh = original.select("*")
+    analysis.attempt(Some(Sources.frozen(fresh))).getOrElse(fresh)
+  }
 
   /** The frame's columns, then perhaps a number that tells its rows apart. */
   private var rows = source
@@ -37,8 +41,22 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
     layout.fold(query(steadyRows))(_.plan(query))
 
   /** The frame's columns that are the same in each pass. */
-  private[folds] def steadyColumns: Seq[Field] =
-    (0 until width).diff(unsteady).map(i => Field(Seq(i), original.schema(i).dataType))
+  private[folds] def steadyColumns: Seq[Field] = fieldsAt((0 until width).diff(unsteady))
+
+  /** The others, unless an earlier encoder has had a look at the rows and added its own. */
+  private[folds] def unsteadyColumnsOfUser: Seq[Field] =
+    if (unsteady.isEmpty || EarlierEncoders.existIn(source)) Nil else fieldsAt(unsteady)
+
+  /** For a query whose result need not repeat. */
+  private[folds] def planOnce(query: Dataset[_] => DataFrame): DataFrame = query(source)
+
+  /** Makes all columns steady. */
+  private[folds] def store(): Unit = {
+    stored = Some(new StoredRows(source))
+    rows = stored.get.numbered
+    layout = None
+    unsteady = Nil
+  }
 
   /** A number that tells the rows apart. The rows may have to be stored for it. */
   private[folds] def number(): Field = {
@@ -77,11 +95,11 @@ private[sparkcat] final class SettledRows(original: Dataset[_], needed: Seq[Fiel
       layout = Some(new FixedLayout(source, columns))
       rows = layout.get.numbered
       unsteady = columns
-    case None =>
-      stored = Some(new StoredRows(source))
-      rows = stored.get.numbered
-      unsteady = Nil
+    case None => store()
   }
+
+  private def fieldsAt(columns: Seq[Int]): Seq[Field] =
+    columns.map(i => Field(Seq(i), original.schema(i).dataType))
 }
 
 private object SettledRows {

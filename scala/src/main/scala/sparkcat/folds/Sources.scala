@@ -2,7 +2,6 @@ package sparkcat.folds
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.expressions.ExprId
 import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap
 import org.apache.spark.sql.execution.LogicalRDD
@@ -12,7 +11,7 @@ import org.apache.spark.sql.execution.datasources.v2.{DataSourceV2Relation, File
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sources.BaseRelation
 import org.apache.spark.sql.types.StructType
-import org.apache.spark.sql.{DataFrame, Dataset}
+import org.apache.spark.sql.{DataFrame, Dataset, SparkSession}
 
 import sparkcat.plan.Frames
 import sparkcat.shim.{Nodes, Spark}
@@ -21,25 +20,19 @@ import sparkcat.shim.{Nodes, Spark}
 private object Sources {
 
   /** The frame as its Delta and catalog tables are now, whatever is written to them later. */
-  def frozen(frame: Dataset[_]): DataFrame = {
+  def frozen(frame: DataFrame): DataFrame = {
     // A cache is found by its plan, so what lies below one must stay as it is.
-    val live = filesIn(Frames.withCaches(frame)).filter { case (_, (leaf, files)) =>
-      leaf.catalogTable.nonEmpty || !files.location.isInstanceOf[PartitioningAwareFileIndex]
+    val live = Frames.withCaches(frame).collect {
+      case leaf: LogicalRelation if isLive(leaf) => leaf.relation
     }
-    // Planning prunes partitions, and gives Delta's index its snapshot.
-    lazy val planned = filesIn(frame.select("*").queryExecution.optimizedPlan)
-    def fixed(leaf: LogicalPlan, id: ExprId) = live.get(id).map { case (_, files) =>
-      val index = listed(planned.get(id).fold(files)(_._2))
-      Nodes.replacing[BaseRelation](leaf, files.copy(location = index)(files.sparkSession))
-    }
-    if (live.isEmpty) frame.toDF()
-    else {
-      val plan = Frames.plan(frame).transformUp {
-        case leaf: LogicalRelation if leaf.output.nonEmpty =>
-          fixed(leaf, leaf.output.head.exprId).getOrElse(leaf)
-      }
-      Spark.frame(frame.sparkSession, plan)
-    }
+    def isToFreeze(leaf: LogicalRelation) = live.exists(_ eq leaf.relation)
+    if (live.isEmpty) frame
+    else
+      Spark.frame(
+        frame.sparkSession,
+        Frames.plan(frame).transformDown {
+          case read if onlyLeaf(read).exists(isToFreeze) => withFixedFiles(frame.sparkSession, read)
+        })
   }
 
   /** Whether a leaf of a frozen frame gives the same rows each time, in one order if the splits are. */
@@ -66,12 +59,36 @@ private object Sources {
     case _ => false
   }
 
-  /** By the id of the first column. One that two leaves share is left out, as their filters may differ. */
-  private def filesIn(plan: LogicalPlan): Map[ExprId, (LogicalRelation, HadoopFsRelation)] = plan
-    .collect { case leaf: LogicalRelation if leaf.output.nonEmpty => (leaf, leaf.relation) }
-    .collect { case (leaf, files: HadoopFsRelation) => (leaf, files) }
-    .groupBy(_._1.output.head.exprId)
-    .collect { case (id, Seq(only)) => (id, only) }
+  private def filesOf(node: LogicalPlan): Option[HadoopFsRelation] =
+    Some(node).collect { case leaf: LogicalRelation => leaf.relation }.collect {
+      case files: HadoopFsRelation => files
+    }
+
+  private def isLive(leaf: LogicalRelation): Boolean = filesOf(leaf).map(_.location).exists {
+    case _: Listing => false
+    case _: PartitioningAwareFileIndex => leaf.catalogTable.nonEmpty
+    case index => !isFixed(index)
+  }
+
+  /** The table below a run of projections and filters, which can be planned apart from the rest. */
+  private def onlyLeaf(node: LogicalPlan): Option[LogicalRelation] = node match {
+    case leaf: LogicalRelation => Some(leaf)
+    case _: Project | _: Filter | _: SubqueryAlias if node.subqueries.isEmpty =>
+      onlyLeaf(node.children.head)
+    case _ => None
+  }
+
+  /** Planning prunes partitions, and gives Delta's index its snapshot. */
+  private def withFixedFiles(spark: SparkSession, read: LogicalPlan): LogicalPlan = {
+    val planned =
+      Spark.frame(spark, read).queryExecution.optimizedPlan.flatMap(filesOf(_)).headOption
+    read.transformUp { case leaf: LogicalRelation =>
+      val files = filesOf(leaf).get
+      Nodes.replacing[BaseRelation](
+        leaf,
+        files.copy(location = listed(planned.getOrElse(files)))(files.sparkSession))
+    }
+  }
 
   private def listed(files: HadoopFsRelation): FileIndex = files.location match {
     case catalog: CatalogFileIndex =>

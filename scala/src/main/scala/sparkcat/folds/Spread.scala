@@ -1,6 +1,6 @@
 package sparkcat.folds
 
-import sparkcat.statistics.{LabelStatistic, Table}
+import sparkcat.statistics.{ClassWeights, LabelStatistic, Table}
 
 /**
  * Checks on all rows what a sample suggested: that a hash of some columns spreads observations as
@@ -13,10 +13,29 @@ private object Spread {
     isEven(counts.totals, statistic) && counts.inputs.forall(input =>
       mixes(input.leaves, statistic))
 
+  /** A column may be null for just a class so rare that the sample had none of it. */
+  def isEvenByClass(totals: Table, statistic: LabelStatistic): Boolean = statistic match {
+    case ClassWeights(first, classes, _) =>
+      val cells = (0 until totals.folds).map(_ * totals.cellWidth).filter(totals.stats(_) > 0)
+      (0 until classes).forall { label =>
+        isEven(
+          totals.folds,
+          cells.map { at =>
+            val share = statistic.mean(totals.stats, at, math.max(label - first, 0))
+            statistic.rows(totals.stats, at) * (if (label < first) 1 - share else share)
+          }
+        )
+      }
+    case _ => true
+  }
+
+  private def isEven(folds: Int, rows: Seq[Double]): Boolean =
+    rows.max <= (1.0 / folds + 0.1) * rows.sum + 2 * math.sqrt(rows.sum)
+
   private def isEven(totals: Table, statistic: LabelStatistic): Boolean = {
     val rows =
       (0 until totals.folds).map(fold => statistic.rows(totals.stats, fold * totals.cellWidth))
-    rows.max <= (1.0 / totals.folds + 0.1) * rows.sum + 2 * math.sqrt(rows.sum)
+    isEven(totals.folds, rows)
   }
 
   /**

@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.plans.logical._
 import org.apache.spark.sql.catalyst.trees.TreePattern
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
-import sparkcat.plan.{Frames, KernelCall, Relations}
+import sparkcat.plan.{Frames, Relations}
 
 /**
  * Foretells what of a frame stays the same from one action to the next. It decides only whether rows
@@ -85,7 +85,7 @@ private object Steadiness {
     case udf: ScalaUDF => !udf.function.getClass.getName.startsWith("org.apache.spark.ml.")
     case _: UserDefinedExpression | _: SubqueryExpression => true
     // An earlier encoder's fold must not decide a later one's.
-    case call: KernelCall => call.factory.isInstanceOf[FoldKernels]
+    case _ if FoldKernels.areCalledBy(expression) => true
     case _: Count | _: Min | _: Max => false
     case sum: Sum => sum.dataType == DoubleType || sum.dataType == FloatType
     case _: AggregateFunction => true

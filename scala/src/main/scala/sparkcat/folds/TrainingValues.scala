@@ -37,8 +37,14 @@ private[sparkcat] object TrainingShelf {
     SessionRules.shelf(spark)(token) = values
 
   def getOrMake(spark: SparkSession, token: String)(make: => TrainingValues): TrainingValues =
-    SessionRules.shelf(spark).getOrElseUpdate(token, make).asInstanceOf[TrainingValues]
+    SessionRules.shelf(spark).getOrElseUpdate(token, make) match {
+      case values: TrainingValues => values
+      case _ => make
+    }
 
+  /** The token stays, so that a plan which is replayed later leaves nothing that none would release. */
   def release(spark: SparkSession, token: String): Unit =
-    SessionRules.shelf(spark).remove(token).foreach(_.asInstanceOf[TrainingValues].free())
+    SessionRules.shelf(spark).put(token, None).collect { case values: TrainingValues =>
+      values.free()
+    }: Unit
 }
