@@ -5,15 +5,20 @@ ENV := .venv/installed
 JAR := python/sparkcat/jars/built
 SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
 
-.PHONY: demo test test-all lint format wheel bench bench-quality bench-local bench-limits
+.PHONY: demo test test-python test-scala-and-3.5 test-all lint format wheel bench bench-quality bench-local bench-limits
 
 # The JVM prints notices that no log level silences, so its log shows only on failure.
 demo: $(JAR)
 	@$(BIN)/python examples/flights.py 2> target/demo.log || { cat target/demo.log; exit 1; }
 
 test: lint $(JAR)
-	$(BIN)/python tools/sbt.py spark4/test < /dev/null
+	@$(MAKE) --no-print-directory -j2 test-python test-scala-and-3.5
+
+test-python: $(JAR)
 	$(BIN)/pytest
+
+test-scala-and-3.5: $(JAR)
+	$(BIN)/python tools/sbt.py spark4/test < /dev/null
 	$(BIN)/python tools/versions.py ci
 
 test-all: test

@@ -60,17 +60,21 @@ def test_with_no_session_the_jar_is_that_of_the_installed_pyspark():
     assert printed.strip() == sparkcat.jar_path(pyspark.__version__)
 
 
-def test_a_model_scores_the_same_on_every_version(spark, mode):
+def test_a_model_scores_the_same_on_every_version(spark, mode, tmp_path):
     rows, own = sample(spark), EXCHANGE / f"{spark.version}-{mode}"
+    made = {name: make() for name, make in STAGES.items()}
+    stages = {name: s.fit(rows) if isinstance(s, Estimator) else s for name, s in made.items()}
+    for name, stage in stages.items():
+        stage.save(str(tmp_path / name))
     shutil.rmtree(own, ignore_errors=True)
-    for name, make in STAGES.items():
-        stage = make().fit(rows) if isinstance(make(), Estimator) else make()
-        stage.save(str(own / name))
+    # Another run may be reading, so the folder appears whole.
+    shutil.copytree(tmp_path, own.with_name(f".{own.name}")).rename(own)
+    for name, stage in stages.items():
 
         def numbers(model, name=name):
             return np.array([np.ravel(value) for value in column(model.transform(rows), name)])
 
-        for folder in EXCHANGE.glob(f"*/{name}"):
+        for folder in EXCHANGE.glob(f"[0-9]*/{name}"):
             loaded = type(stage).load(str(folder))
             np.testing.assert_allclose(numbers(loaded), numbers(stage), atol=1e-12, err_msg=folder)
             if name != "hashing":

@@ -14,7 +14,7 @@ SHORT = (
     "tests/test_saved_format.py",
     "tests/test_random_plans.py",
     "-k",
-    "not plain_message and not 1]",
+    "not plain_message",
 )
 # Loads what the runs before it have saved.
 EXCHANGE = ("tests/test_platforms.py", "-k", "every_version")
