@@ -1,1 +1,1 @@
-__version__: str = "0.1.0"
+__version__: str = "0.2.0"
