@@ -5,20 +5,21 @@ ENV := .venv/installed
 JAR := python/sparkcat/jars/built
 SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
 
-.PHONY: demo test test-python test-scala-and-3.5 test-all lint format wheel bench bench-quality bench-local bench-limits
+.PHONY: demo test test-python test-others test-all lint format wheel bench bench-quality bench-local bench-limits
 
 # The JVM prints notices that no log level silences, so its log shows only on failure.
 demo: $(JAR)
 	@$(BIN)/python examples/flights.py 2> target/demo.log || { cat target/demo.log; exit 1; }
 
 test: lint $(JAR)
-	@$(MAKE) --no-print-directory -j2 test-python test-scala-and-3.5
+	@$(MAKE) --no-print-directory -j2 test-python test-others
 
 test-python: $(JAR)
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/test_cluster.py
 
-test-scala-and-3.5: $(JAR)
+test-others: $(JAR)
 	$(BIN)/python tools/sbt.py spark4/test < /dev/null
+	$(BIN)/pytest tests/test_cluster.py
 	$(BIN)/python tools/versions.py ci
 
 test-all: test
