@@ -5,7 +5,7 @@ ENV := .venv/installed
 JAR := python/sparkcat/jars/built
 SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
 
-.PHONY: demo test test-python test-others test-all lint format wheel bench
+.PHONY: demo test test-python test-others test-all test-with-sbt test-spark4 lint format wheel bench
 
 # The JVM prints notices that no log level silences, so its log shows only on failure.
 demo: $(JAR)
@@ -23,8 +23,15 @@ test-others: $(JAR)
 	$(BIN)/python tools/versions.py ci
 
 test-all: test
-	$(BIN)/pytest -m slow
-	$(BIN)/python tools/versions.py
+	@$(MAKE) --no-print-directory --keep-going -j2 test-with-sbt test-spark4
+	$(BIN)/python tools/versions.py exchange
+
+# All that runs sbt is in one lane, as two would write the same files.
+test-with-sbt: $(JAR)
+	$(BIN)/python tools/versions.py 3.5.0 3.5.10 slow java-11
+
+test-spark4: $(JAR)
+	$(BIN)/python tools/versions.py 4.0.0 4.1.4 4.2.1 client java-21 4.0.5
 
 lint: $(ENV)
 	$(BIN)/ruff check

@@ -6,7 +6,7 @@ from pyspark.ml import Pipeline
 from pyspark.ml.feature import VectorAssembler
 from sklearn.preprocessing import OneHotEncoder
 
-from helpers import assert_served_alike, matrix, sample, served, to_arrow
+from helpers import Probe, assert_served_alike, matrix, sample, served, to_arrow
 from sparkcat import HashingEncoder, IndicatorEncoder
 
 
@@ -130,3 +130,13 @@ def test_sparse_vectors_are_assembled_without_spark(spark, tmp_path):
     vector = loaded.transform_row(rows.collect()[5].asDict())["out"]
     assert first == {"size": len(vector), "indices": vector.indices, "values": vector.values}
     assert [vector[0], vector[-1]] == [7.5, 5] and len(loaded.feature_names()) == len(vector)
+
+
+def test_scoring_leaves_the_hashed_types_of_training(spark):
+    encoder = HashingEncoder(inputCols=["n"], categoricalCols=["n"], outputCol="features")
+    whole, real = (spark.range(4).selectExpr(f"{kind}(id) as n") for kind in ("int", "double"))
+    pipeline = Pipeline(stages=[encoder, Probe(lambda frame: None)])
+    pipeline.fit(whole).transform(real)
+    assert encoder.getInputTypes() == {"n": ["integer"]}
+    pipeline.fit(real)
+    assert encoder.getInputTypes() == {"n": ["double"]}

@@ -25,9 +25,23 @@ pytestmark = pytest.mark.slow_on_connect
 
 SETTINGS = {"MLFLOW_ALLOW_FILE_STORE": "true", "MLFLOW_DISABLE_TELEMETRY": "true"}
 EVENTS = [
-    {"key": "k1", "shop": 3, "x": 1.5, "new": True, "time": "1970-01-02T03:00:00+02:00"},
-    {"key": None, "shop": None, "x": None, "new": None, "time": None},
-    {"key": "unseen", "shop": 99, "x": 0.0, "new": False, "time": "1970-01-05T23:00:00Z"},
+    {
+        "key": "k1",
+        "shop": 3,
+        "x": 1.5,
+        "fee": 0.1,
+        "new": True,
+        "time": "1970-01-02T03:00:00+02:00",
+    },
+    {"key": None, "shop": None, "x": None, "fee": None, "new": None, "time": None},
+    {
+        "key": "unseen",
+        "shop": 99,
+        "x": 0.0,
+        "fee": 0.25,
+        "new": False,
+        "time": "1970-01-05T23:00:00Z",
+    },
 ]
 
 
@@ -37,20 +51,25 @@ def saved(spark, tmp_path_factory):
         "if(id % 11 = 0, null, concat('k', id % 5)) as key",
         "id % 7 as shop",
         "id % 9 / 2d as x",
+        "cast(id % 4 / 10 as decimal(5, 2)) as fee",
         "if(id % 4 = 0, null, id % 3 = 0) as new",
         "timestamp_seconds(id * 3600) as time",
         "double(id % 5 + id % 7 + id % 4 > 6) as label",
     )
     stages = [
         TableEncoder(outputCol="table"),
-        IndicatorEncoder(inputCols=["key"], outputCol="slots"),
+        IndicatorEncoder(inputCols=["key", "fee"], outputCol="slots"),
         VectorAssembler(inputCols=["table", "slots"], outputCol="features"),
         LogisticRegression(maxIter=5),
     ]
     fitted, path = Pipeline(stages=stages).fit(training), tmp_path_factory.mktemp("saved") / "model"
     fitted.save(str(path))
-    new = spark.createDataFrame(EVENTS, "key string, shop long, x double, new boolean, time string")
-    scored = fitted.transform(new.withColumn("time", new.time.cast("timestamp")))
+    new = spark.createDataFrame(
+        EVENTS, "key string, shop long, x double, fee double, new boolean, time string"
+    )
+    scored = fitted.transform(
+        new.withColumns({"time": new.time.cast("timestamp"), "fee": new.fee.cast("decimal(5, 2)")})
+    )
     return path, training.limit(9).toPandas(), matrix(scored, "prediction", "probability")
 
 
@@ -92,7 +111,7 @@ def test_a_pipeline_with_no_model_answers_with_its_outputs(saved, log):
     _, folder = log(stages=2)
     answers = mlflow.pyfunc.load_model(folder).predict(pd.DataFrame(EVENTS))
     assert list(answers) == ["table", "slots"]
-    assert [slots["values"] for slots in answers.slots] == [[1.0], [1.0], []]
+    assert [slots["values"] for slots in answers.slots] == [[1.0, 1.0], [1.0], []]
     with pytest.raises(ValueError, match="input_example must be a pandas DataFrame"):
         local.log_model(saved[0], EVENTS[0])
 

@@ -91,6 +91,14 @@ def test_category_encoders(spark, table, with_tree):
     assert_same(model.transform(rows), theirs.transform(table[["key"]]))
 
 
+def test_m_estimates(spark, table):
+    theirs = category_encoders.MEstimateEncoder(cols=["key"], m=3).fit(table[["key"]], table.binary)
+    rows = spark.createDataFrame(table)
+    assert_same(
+        ours("binary", smoothing=3).fit(rows).transform(rows), theirs.transform(table[["key"]])
+    )
+
+
 def test_alink_hashing_is_murmur3_of_utf16(spark):
     random = np.random.default_rng(2)
     texts = ["".join(random.choice(list("ab0=é机😀"), size % 23)) for size in range(300)]

@@ -21,6 +21,7 @@ from pyspark.ml.classification import (
 )
 from pyspark.ml.evaluation import BinaryClassificationEvaluator
 from pyspark.ml.feature import VectorAssembler
+from pyspark.ml.linalg import Vectors
 from pyspark.ml.regression import (
     DecisionTreeRegressor,
     GBTRegressor,
@@ -136,7 +137,7 @@ def test_values_equal_sparks(spark, prepared, layout, learner, tmp_path):
     assert len(loaded.transform(to_arrow(new).slice(0, 0))["prediction"]) == 0
 
 
-@pytest.mark.parametrize("learner", ["regression forest", "lasso", "logistic lasso"])
+@pytest.mark.parametrize("learner", ["regression forest", "lasso", "multinomial lasso"])
 def test_odd_entries_go_where_spark_sends_them(spark, nominal, learner, tmp_path):
     rng = np.random.default_rng(0)
     odd = [math.nan, -1.0, 0.5, -0.0, 99.0, 13.0, *range(12)]
@@ -166,6 +167,18 @@ def test_names_and_thresholds_are_the_models(nominal, learner, tmp_path):
         found = np.column_stack([scored["class"], scored["chances"].to_list()])
         np.testing.assert_allclose(found, expected, atol=1e-12)
     assert served(model.setProbabilityCol(""), tmp_path).output_names == ["class"]
+
+
+def test_a_model_takes_sparks_own_vectors(prepared, tmp_path):
+    _, training = prepared("sparse")
+    model = LEARNERS["logistic"]().fit(training)
+    rows = model.transform(training).select("features", "probability").head(20)
+    vectors = [Vectors.dense(rows[0].features.toArray()), *(row.features for row in rows[1:])]
+    loaded, expected = served(model, tmp_path), [row.probability.toArray() for row in rows]
+    scored = loaded.transform(pd.DataFrame({"features": vectors}))
+    np.testing.assert_allclose(np.stack(scored.probability), expected, atol=1e-12)
+    by_row = [loaded.transform_row({"features": vector})["probability"] for vector in vectors]
+    np.testing.assert_allclose(by_row, expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("tuner", [TrainValidationSplit, pytest.param(CrossValidator, marks=slow)])
@@ -198,6 +211,12 @@ def test_bad_vectors_and_damage_are_named(nominal, tmp_path):
             loaded.transform_row({"features": bad})
         with pytest.raises(ValueError, match=message):
             loaded.transform(pa.table({"features": [bad]}))
+    for indices in [-1], [5], [0, 1]:
+        bad = {"size": 5, "indices": indices, "values": [1.0]}
+        with pytest.raises(ValueError, match="Column 'features' has sparse vectors"):
+            loaded.transform_row({"features": bad})
+        with pytest.raises(ValueError, match="Column 'features' has sparse vectors"):
+            loaded.transform(pa.table({"features": [bad]}))
     with pytest.raises(ValueError, match="'prediction' already exists"):
         loaded.transform_row({"features": [0] * 5, "prediction": 1})
 
@@ -224,6 +243,7 @@ BOOSTERS = {
             "learning_rate": 1.5,
         },
     ),
+    "some rounds": ("Regressor", "dense", {"iteration_range": (2, 9), "missing": 1.0}),
     "zeros missing": ("Regressor", "hashed", {"enable_sparse_data_optim": True, "missing": 0.0}),
     "with a margin": ("Regressor", "dense", {"base_margin_col": "x", "objective": "count:poisson"}),
 }

@@ -1,4 +1,4 @@
-"""Runs the suites on other versions of Spark and Java, and from the Connect client alone."""
+"""Runs the named suites: on another Spark or Java, from the Connect client alone, or `slow`."""
 
 import os
 import subprocess
@@ -39,8 +39,8 @@ RUNS = {
     "java-11": Run("3.5.10", java=11),
     "java-21": Run("4.3.0", java=21),
     "exchange": Run("3.5.0", (EXCHANGE,)),
+    "ci": Run("3.5.10", (SHORT,)),
 }
-CI = Run("3.5.10", (SHORT,))
 
 
 def jdk(version: int) -> str:
@@ -67,7 +67,7 @@ def passes(run: Run) -> bool:
         environment["JAVA_HOME"] = jdk(run.java)
     if run.spark < "4":
         spark += ["numpy<2", "pyarrow==17.*", "setuptools"]
-        if run is not CI:
+        if run is not RUNS["ci"]:
             environment["JAVA_8_HOME"] = jdk(8)
     venv.create(folder, with_pip=True)
     subprocess.run(
@@ -84,6 +84,14 @@ def passes(run: Run) -> bool:
     )
 
 
+def slow_tests_pass() -> bool:
+    return not subprocess.call([sys.executable, "-m", "pytest", "-m", "slow and not lake"])
+
+
 if __name__ == "__main__":
-    failed = [name for name in sys.argv[1:] or RUNS if not passes((RUNS | {"ci": CI})[name])]
+    failed = [
+        name
+        for name in sys.argv[1:]
+        if not (slow_tests_pass() if name == "slow" else passes(RUNS[name]))
+    ]
     sys.exit(f"Failed on {', '.join(failed)}" if failed else 0)

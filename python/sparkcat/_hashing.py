@@ -6,6 +6,7 @@ from pyspark.ml.param.shared import HasNumFeatures
 from pyspark.sql import DataFrame
 
 from sparkcat._params import Name, P, VectorParams, from_json, param, to_json
+from sparkcat._pipeline_fit import is_scoring
 from sparkcat._stage import Transformer
 
 
@@ -61,7 +62,7 @@ class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
     inputTypes: Param[str] = param(
         "inputTypes",
         to_json,
-        "the types in the last frame, which transform sets for sparkcat.local",
+        "the types in training, which transform sets for sparkcat.local",
     )
 
     def getInputTypes(self) -> dict[str, Any] | None:
@@ -72,5 +73,6 @@ class HashingEncoder(Transformer, VectorParams, HasNumFeatures):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         hashed = super()._transform(dataset)
-        self._set(inputTypes=hashed.schema[-1].metadata["sparkcat_input_types"])
+        if not (self.isSet(self.inputTypes) and is_scoring()):
+            self._set(inputTypes=hashed.schema[-1].metadata["sparkcat_input_types"])
         return hashed

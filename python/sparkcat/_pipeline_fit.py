@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from pyspark.ml import Pipeline
+from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.tuning import CrossValidator, TrainValidationSplit
 
 # Kept outside the model, so that no copy inherits it.
@@ -27,7 +27,7 @@ def note_fit(model: Any) -> None:
 
 def is_training(model: Any) -> bool:
     """Only the nearest fit counts: under a tuner's, the frame is one for validation."""
-    nearest = next(_fits(), None)
+    nearest = next(_calls("_fit"), None)
     return (
         nearest is not None
         and nearest.f_code is _PIPELINE_FIT
@@ -41,10 +41,16 @@ def will_ask(estimator: Any) -> bool:
     if not any(call.f_locals["i"] < call.f_locals["indexOfLastEstimator"] for call in pipelines):
         return False
     between = [call.f_locals["stage"] for call in pipelines]
-    within = takewhile(lambda call: call is not pipelines[-1], _fits())
+    within = takewhile(lambda call: call is not pipelines[-1], _calls("_fit"))
     between += [call.f_locals.get("self") for call in within]
     # A stage of the user's own may fit on one frame and transform another.
     return all(isinstance(stage, (type(estimator), *_PASSING_THEIR_FRAME)) for stage in between)
+
+
+def is_scoring() -> bool:
+    """Whether a fitted pipeline is being applied, and not to train a later stage."""
+    callers = (call.f_locals.get("self") for call in _calls("_transform"))
+    return not _pipeline_fits() and any(isinstance(own, PipelineModel) for own in callers)
 
 
 def keep_until_the_end(thing: Any) -> None:
@@ -53,13 +59,13 @@ def keep_until_the_end(thing: Any) -> None:
 
 
 def _pipeline_fits() -> list[FrameType]:
-    return [call for call in _fits() if call.f_code is _PIPELINE_FIT]
+    return [call for call in _calls("_fit") if call.f_code is _PIPELINE_FIT]
 
 
-def _fits() -> Iterator[FrameType]:
-    """The running calls of ``_fit``, nearest first."""
+def _calls(name: str) -> Iterator[FrameType]:
+    """The running calls of that function, nearest first."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
-        if frame.f_code.co_name == "_fit":
+        if frame.f_code.co_name == name:
             yield frame
         frame = frame.f_back

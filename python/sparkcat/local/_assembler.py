@@ -52,7 +52,7 @@ class Assembled(Output):
         blocks: list[Any] = []
         for name in self._columns:
             column = batch.column(name)
-            if sparse := Sparse.of_column(column):
+            if sparse := Sparse.of_column(column, name):
                 blocks.append(sparse)
                 continue
             if found := vectors(column, name):
@@ -85,14 +85,11 @@ class Assembled(Output):
 def _sparse_side_by_side(length: int, blocks: list[Sparse | Doubles]) -> Sparse:
     parts, size = [], 0
     for block in blocks:
-        if isinstance(block, Sparse):
-            (rows, indices, values), width = block.entries, block.size
-        else:
-            matrix = block[:, None] if block.ndim == 1 else block
-            rows, indices = np.nonzero(matrix)
-            values, width = matrix[rows, indices], matrix.shape[1]
+        if not isinstance(block, Sparse):
+            block = Sparse.of_dense(block[:, None] if block.ndim == 1 else block)
+        rows, indices, values = block.entries
         parts.append(Entries(rows, indices + size, values))
-        size += width
+        size += block.size
     return Sparse.summed(length, size, parts)
 
 

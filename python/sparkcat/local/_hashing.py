@@ -134,11 +134,14 @@ class _Category:
             matcher(column, kind.removeprefix("array<").removesuffix(">"), "UTC")
             for column, kind in zip(columns, types, strict=True)
         ]
+        self._text_column = name if types == ["string"] else None
         self.is_number = (
             columns == [name] and not self._is_array and isinstance(self._parts[0], Number)
         )
 
     def of_row(self, row: dict[str, Any]) -> list[str]:
+        if self._text_column and type(text := row.get(self._text_column)) is str:
+            return [self._prefix + text]
         values = [value_in(row, part.column) for part in self._parts]
         keys = [[element] for element in elements_of(values[0])] if self._is_array else [values]
         return [self._joined(list(map(_text, self._parts, key))) for key in keys]
@@ -153,6 +156,8 @@ class _Category:
         for part, column in zip(self._parts, columns, strict=True):
             used, positions = distinct(column)
             texts.append([_text(part, value) for value in values_of(used)])
+            if len(columns) == 1:
+                return [self._joined([text]) for text in texts[0]], positions, rows
             codes.append(positions)
             _, firsts, combined = np.unique(
                 combined * len(used) + positions, return_index=True, return_inverse=True
@@ -164,12 +169,14 @@ class _Category:
         return [self._joined(list(key)) for key in keys], combined, rows
 
     def _joined(self, texts: list[str | None]) -> str:
-        if texts == [None]:
-            return ""
+        if len(texts) == 1:
+            return "" if texts[0] is None else self._prefix + texts[0]
         return self._prefix + "\x1f".join("\0" if text is None else text for text in texts)
 
 
 def _text(part: Matcher, value: Any) -> str | None:
+    if type(value) is str and type(part) is Text:
+        return value
     if isinstance(part, Floating) and isinstance(value, float | np.floating) and value != value:
         return "NaN"
     key = part.key(value)

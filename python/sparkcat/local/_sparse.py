@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sparkcat.local._columns import Doubles, Positions
+from sparkcat.local._columns import Column, Doubles, Positions
 
 _FIELDS = ["size", "indices", "values"]
 
@@ -39,6 +39,17 @@ class SparseVector:
         return self.values[self.indices.index(position)] if position in self.indices else 0.0
 
 
+def as_sparse(value: Any) -> Any:
+    """A SparseVector for one of Spark's, or for a dict of its fields. Any other value as it is."""
+    if type(value) is dict and value.keys() == set(_FIELDS):
+        return SparseVector(**value)
+    return (
+        SparseVector(value.size, value.indices, value.values)
+        if hasattr(value, "indices")
+        else value
+    )
+
+
 def summed(size: int, entries: Iterable[tuple[int, float]]) -> SparseVector:
     sums: dict[int, float] = {}
     for index, amount in entries:
@@ -66,34 +77,52 @@ class Sparse(NamedTuple):
     def summed(cls, length: int, size: int, parts: list[Entries]) -> "Sparse":
         """Amounts at one place are added in the order of the parts, as Spark adds them."""
         rows, indices, amounts = (np.concatenate(column) for column in zip(*parts, strict=True))
-        places, which = np.unique(rows.astype(np.int64) * size + indices, return_inverse=True)
-        sums = np.bincount(which, amounts, len(places)).astype(np.float64)
-        return cls(length, size, Entries(places // max(size, 1), places % max(size, 1), sums))
+        # Each part is in order of rows, and a stable sort merges such runs quickly.
+        places = rows.astype(np.int64) * size + indices
+        order = np.argsort(places, kind="stable")
+        is_first = np.diff(places[order], prepend=-1) != 0
+        sums = np.bincount(is_first.cumsum() - 1, amounts[order]).astype(np.float64)
+        firsts = order[is_first]
+        return cls(length, size, Entries(rows[firsts], indices[firsts], sums))
 
     @classmethod
-    def of_vectors(cls, vectors: list[SparseVector]) -> "Sparse":
-        """They have one size."""
-        rows = np.arange(len(vectors)).repeat([len(vector.indices) for vector in vectors])
+    def of_dense(cls, matrix: Doubles) -> "Sparse":
+        rows, indices = np.nonzero(matrix)
+        return cls(len(matrix), matrix.shape[1], Entries(rows, indices, matrix[rows, indices]))
+
+    @classmethod
+    def of_vectors(cls, vectors: list[SparseVector], name: str) -> "Sparse":
+        size = vectors[0].size
+        _require_sound(all(_is_sound(vector, size) for vector in vectors), name)
+        rows = np.array([i for i, vector in enumerate(vectors) for _ in vector.indices], np.intp)
         indices = np.array([index for vector in vectors for index in vector.indices], np.intp)
         values = np.array([value for vector in vectors for value in vector.values], np.float64)
-        return cls(len(vectors), vectors[0].size, Entries(rows, indices, values))
+        return cls(len(vectors), size, Entries(rows, indices, values))
 
     @classmethod
-    def of_column(cls, column: Any) -> "Sparse | None":
-        """None unless it has vectors of one size, as ``to_arrow`` or ``to_objects`` gives them."""
+    def of_column(cls, column: Column, name: str) -> "Sparse | None":
+        """None unless it has only vectors such as ``to_arrow`` or ``to_objects`` gives."""
         if isinstance(column, list):
-            sizes = {value.size if type(value) is SparseVector else None for value in column}
-            return cls.of_vectors(column) if len(sizes) == 1 and None not in sizes else None
+            is_sparse = {type(value) for value in column} == {SparseVector}
+            return cls.of_vectors(column, name) if is_sparse else None
         if not pa.types.is_struct(column.type) or column.null_count:
             return None
         if [member.name for member in column.type] != _FIELDS:
             return None
         sizes, indices, values = column.flatten()
-        if len(sizes.unique()) > 1:
-            return None
-        flat = (indices.value_parent_indices(), indices.flatten(), values.flatten())
         size = sizes[0].as_py() if len(column) else 0
-        return cls(len(column), size, Entries(*(array.to_numpy() for array in flat)))
+        places, amounts = (
+            own.flatten().to_numpy(zero_copy_only=False) for own in (indices, values)
+        )
+        rows = indices.value_parent_indices().to_numpy()
+        _require_sound(
+            len(sizes.unique()) <= 1
+            and indices.value_lengths().equals(values.value_lengths())
+            and bool(np.all((places >= 0) & (places < size))),
+            name,
+        )
+        entries = Entries(rows, places.astype(np.intp), amounts.astype(np.float64, copy=False))
+        return cls(len(column), size, entries)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -137,3 +166,17 @@ class Sparse(NamedTuple):
         spans = map(slice, offsets, offsets[1:])
         vectors = (SparseVector(self.size, indices[span], values[span]) for span in spans)
         return np.fromiter(vectors, object, self.length)
+
+
+def _is_sound(vector: SparseVector, size: int) -> bool:
+    indices = vector.indices
+    is_within = not len(indices) or min(indices) >= 0 and max(indices) < size
+    return vector.size == size and len(indices) == len(vector.values) and is_within
+
+
+def _require_sound(holds: bool, name: str) -> None:
+    if not holds:
+        raise ValueError(
+            f"Column '{name}' has sparse vectors of several sizes, or with indices that do not fit "
+            "their size or values. Give them all one size, and each index a value."
+        )

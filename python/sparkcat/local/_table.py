@@ -77,7 +77,7 @@ class Tabled(Output):
 
 def _matrix(batch: Batch, name: str, size: int) -> Doubles:
     column = batch.column(name)
-    if sparse := Sparse.of_column(column):
+    if sparse := Sparse.of_column(column, name):
         matrix = sparse.to_dense()
     elif found := vectors(column, name):
         matrix = found[0]

@@ -117,7 +117,7 @@ class _Pandas(Batch):
         pandas = sys.modules["pandas"]
         columns = {position: series for position, (_, series) in enumerate(self.table.items())}
         for position, column in self._written.items():
-            sparse = Sparse.of_column(column)
+            sparse = Sparse.of_column(column, self.names[position])
             columns[position] = (
                 sparse.to_objects()
                 if sparse

@@ -60,15 +60,23 @@ class _Margins:
         self._intercepts = intercepts
 
     def of(self, matrix: Matrix) -> Doubles:
-        if not isinstance(matrix, Sparse):
-            read = matrix if self._stored is None else matrix.take(self._stored, axis=1)
-            margins: Doubles = np.dot(read, self._weights) + self._intercepts
-            return margins
-        sparse = matrix if self._stored is None else matrix.of_columns(self._stored)
+        if isinstance(matrix, Sparse):
+            return self._of_entries(
+                matrix if self._stored is None else matrix.of_columns(self._stored)
+            )
+        if self._stored is not None:
+            matrix = matrix.take(self._stored, axis=1)
+            if not np.isfinite(matrix).all():
+                return self._of_entries(Sparse.of_dense(matrix))
+        margins: Doubles = np.dot(matrix, self._weights) + self._intercepts
+        return margins
+
+    def _of_entries(self, sparse: Sparse) -> Doubles:
         rows, indices, values = sparse.entries
-        terms = self._weights.take(indices, axis=0).T * values
+        weights = self._weights.take(indices, axis=0).T
+        terms = weights * (values if self._stored is None else np.where(weights, values, 0.0))
         sums = [np.bincount(rows, own, sparse.length) for own in terms]
-        margins = np.array(sums).T + self._intercepts
+        margins: Doubles = np.array(sums).T + self._intercepts
         return margins
 
 

@@ -71,4 +71,6 @@ def classified(
     if thresholds is not None:
         with np.errstate(divide="ignore", invalid="ignore"):
             scores = np.fmax(probabilities / thresholds, -1.0)  # 0 / 0 never wins.
+    # In Spark a NaN wins only as the first.
+    scores = np.concatenate([scores[:, :1], np.fmax(scores[:, 1:], -np.inf)], axis=1)
     return scores.argmax(axis=1).astype(np.float64), probabilities

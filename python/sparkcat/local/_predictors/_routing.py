@@ -50,9 +50,11 @@ class Router:
 
     def sums(self, matrix: Matrix) -> Doubles:
         sums = np.zeros((matrix.shape[0], self._worth.shape[1]))
-        for rows, block in dense_blocks(matrix, self._splits.used):
+        is_large = len(sums) >= _MANY_ROWS
+        work = len(self._tests) // 8 if is_large else len(self._roots) * (2 * sums.shape[1] + 4)
+        for rows, block in dense_blocks(matrix, self._splits.used, work):
             self._splits.prepare(block)
-            if len(block) >= _MANY_ROWS:
+            if is_large:
                 self._add_each_tree(block, sums[rows])
             else:
                 leaves = self._walk(block, self._roots[:, None], self._depth)

@@ -41,8 +41,8 @@ class _Booster:
         self.classes = int(learner["learner_model_param"]["num_class"])
         self._missing = float(params["missing"])
         best = self._booster.attr("best_iteration")
-        rounds = (0, 0 if best is None else int(best) + 1)
-        self._rounds = tuple(params.get("iteration_range") or rounds)
+        first, end = params.get("iteration_range") or (0, 0)
+        self._rounds = (first, end) if end else (0, 0 if best is None else int(best) + 1)
         self.inputs: list[Features] = [
             NumberColumns(params["features_cols"])
             if params.get("features_cols")
@@ -97,7 +97,9 @@ class XGBoostClassifier(Predictor):
     def predict(self, *inputs: Matrix) -> Predicted:
         margins = self._booster.scores(inputs, as_margins=True)
         probabilities = softmax(margins) if self._booster.classes else two_classes(margins[:, 0])
-        return classified(probabilities, probabilities, None)
+        # xgboost.spark has them as floats, which tie sooner.
+        rounded = probabilities.astype(np.float32).astype(np.float64)
+        return classified(rounded, probabilities, None)
 
 
 def _compressed(sparse: Sparse) -> Any:

@@ -6,8 +6,8 @@ import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.{NullType, NumericType, StructType}
 
 import sparkcat.aggregation.ColumnSummary
-import sparkcat.folds.Counts
 import sparkcat.keys.Input
+import sparkcat.model.Counts
 import sparkcat.params.{ColumnParams, InputNames, Output}
 import sparkcat.stage.FittingEstimator
 import sparkcat.statistics.{Summary, Table}

@@ -9,6 +9,7 @@ import org.apache.spark.sql.types.MetadataBuilder
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.{DataFrame, Dataset}
 
+import sparkcat.folds.PipelineCalls
 import sparkcat.lookup.{HashKernels, HashedInput}
 import sparkcat.params.{InputNames, Output, StageParams}
 import sparkcat.plan.{Frames, SessionRules}
@@ -49,7 +50,7 @@ final class HashingEncoder(override val uid: String)
   def setHashing(value: String): HashingEncoder = put(hashing, value)
 
   val inputTypes: Param[String] =
-    jsonParam("inputTypes", "the types in the last frame, which transform sets for sparkcat.local")
+    jsonParam("inputTypes", "the types in training, which transform sets for sparkcat.local")
   def getInputTypes: String = $(inputTypes)
   def setInputTypes(json: String): HashingEncoder = put(inputTypes, json)
 
@@ -59,7 +60,9 @@ final class HashingEncoder(override val uid: String)
         if (field.each) s"array<${field.dataType.typeName}>" else field.dataType.typeName)
     }: _*))
     Output.requireFree(schema, Seq(getOutputCol))
-    synchronized(if (!get(inputTypes).contains(types)) setInputTypes(types): Unit)
+    synchronized {
+      if (get(inputTypes).forall(_ != types && !PipelineCalls.isScoring)) setInputTypes(types): Unit
+    }
     // A Connect client has only the frame to learn them from.
     val metadata = new MetadataBuilder().putString("sparkcat_input_types", types).build()
     schema.add(new AttributeGroup(getOutputCol, getNumFeatures).toStructField(metadata))

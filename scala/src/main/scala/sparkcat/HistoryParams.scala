@@ -56,7 +56,7 @@ private[sparkcat] trait HistoryParams[Self]
   final val maxGap: Param[String] =
     text(
       "maxGap",
-      "how old a row's newest event or label may be (unset: twice the longest gap in fit)")
+      "how old a row's newest event or label may be (unset: twice the longest gap so far)")
   def getMaxGap: String = $(maxGap)
   def setMaxGap(value: String): Self = put(maxGap, value)
 

@@ -7,10 +7,10 @@ import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.{Column, DataFrame, Dataset}
 
 import sparkcat.aggregation.ClassLabel
-import sparkcat.folds.{Counts, MeanPass}
+import sparkcat.folds.MeanPass
 import sparkcat.keys.{Input, KeyCapture}
 import sparkcat.lookup.Lookup
-import sparkcat.model.{Fitted, Formula, Hierarchy, MeanFormula}
+import sparkcat.model.{Counts, Fitted, Formula, Hierarchy, MeanFormula}
 import sparkcat.scan.Scan
 import sparkcat.stage.{CategoryModel, FoldedModel, ModelState, Update}
 import sparkcat.storage.StageReader

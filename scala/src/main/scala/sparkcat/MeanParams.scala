@@ -73,7 +73,7 @@ private[sparkcat] trait MeanParams[Self] extends CategoryParams[Self] with FoldP
     super.idleParams ++ idleLabelParams ++
       Option.when(!isMulticlass)((dropLast, "targetType is not 'multiclass'")).toSeq ++
       Option.when(getBlending != "sigmoid")((minSamplesLeaf, "blending is not 'sigmoid'")) ++
-      idleFoldParams
+      Seq(foldCol, seed).filter(_ => getNumFolds == 1).map((_, "numFolds is 1"))
 
   override protected def extension: (Input, Int, InputNames) => Input = {
     val above = hierarchies.toVector

@@ -7,9 +7,8 @@ import org.apache.spark.ml.util.{Identifiable, MLReadable, MLReader}
 import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.{StructField, StructType}
 
-import sparkcat.folds.Counts
 import sparkcat.keys.{Input, ListedKeys}
-import sparkcat.model.FittedInput
+import sparkcat.model.{Counts, FittedInput}
 import sparkcat.params.{CategoryParams, Output}
 import sparkcat.plan.Frames
 import sparkcat.stage.CategoryEstimator

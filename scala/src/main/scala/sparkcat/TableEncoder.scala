@@ -17,7 +17,7 @@ import sparkcat.scan.{Field, Scan}
 import sparkcat.stage.{FittingEstimator, FoldedEstimator, Lesson, ModelState}
 import sparkcat.statistics.Limits
 import sparkcat.storage.StageReader
-import sparkcat.table.{Layout, Source, TablePlanner, TableRequest}
+import sparkcat.tabular.{Layout, Source, TablePlanner, TableRequest}
 
 private[sparkcat] trait TableParams[Self]
     extends KeyParams[Self]
@@ -45,7 +45,7 @@ private[sparkcat] trait TableParams[Self]
 
   override protected def targetTypes: Seq[String] = super.targetTypes :+ "none"
   override protected def usesFolds: Boolean = hasLabel && super.usesFolds
-  override protected def idleParams: Seq[(Param[_], String)] = idleLabelParams ++ idleFoldParams
+  override protected def idleParams: Seq[(Param[_], String)] = idleLabelParams
 
   protected final def hasLabel: Boolean = getTargetType != "none"
 

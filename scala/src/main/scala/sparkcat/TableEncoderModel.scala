@@ -6,17 +6,17 @@ import org.apache.spark.ml.util.{MLReadable, MLReader}
 import org.apache.spark.sql.types.{NullType, StructType}
 import org.apache.spark.sql.{Column, DataFrame, Dataset, Row}
 
-import sparkcat.folds.{Counts, MeanPass}
+import sparkcat.folds.MeanPass
 import sparkcat.keys.Input
 import sparkcat.lookup.{Lookup, Passed, PassedNumber, PassedVector, Shape}
-import sparkcat.model.{Fitted, FittedInput, Formula}
+import sparkcat.model.{Counts, Fitted, FittedInput, Formula}
 import sparkcat.params.{FeatureNames, InputNames, Output}
 import sparkcat.plan.Frames
 import sparkcat.report.{Description, Html}
 import sparkcat.stage.{FittedModel, FoldedModel, ModelState}
 import sparkcat.statistics.Summary
 import sparkcat.storage.StageReader
-import sparkcat.table.{Layout, TableFormula}
+import sparkcat.tabular.{Layout, TableFormula}
 import sparkcat.util.Json
 
 /** A fitted [[TableEncoder]]. An unseen category gets the prior, and the share of half a row. */

@@ -140,4 +140,14 @@ class HashingEncoderSuite extends StageSuite {
     assertFails("'x'", "-Infinity", "clip")(
       vectors(hasher("x").transform(frame("x float", Float.NegativeInfinity))))
   }
+
+  test("scoring leaves the types of training") {
+    val encoder = new HashingEncoder().setInputCols(Array("n")).setOutputCol("out")
+    def as(kind: String) = spark.range(4).selectExpr(s"$kind(id) as n")
+    val pipeline = new Pipeline().setStages(Array(encoder))
+    pipeline.fit(as("int")).transform(as("double"))
+    encoder.getInputTypes should include("integer")
+    pipeline.fit(as("double"))
+    encoder.getInputTypes should include("double")
+  }
 }

@@ -14,5 +14,5 @@ package object scan extends shim.ScalaLine
 package object stage extends shim.ScalaLine
 package object statistics extends shim.ScalaLine
 package object storage extends shim.ScalaLine
-package object table extends shim.ScalaLine
+package object tabular extends shim.ScalaLine
 package object util extends shim.ScalaLine

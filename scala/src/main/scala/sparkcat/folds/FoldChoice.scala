@@ -1,6 +1,7 @@
 package sparkcat.folds
 
 import sparkcat.keys.Input
+import sparkcat.model.Counts
 import sparkcat.scan.Field
 
 /** Counts the rows under the first identity that proves sound. */

@@ -3,6 +3,7 @@ package sparkcat.folds
 import org.apache.spark.sql.{Column, DataFrame, Dataset}
 
 import sparkcat.keys.Input
+import sparkcat.model.Counts
 import sparkcat.plan.Frames
 
 /** The folds that were asked for. */

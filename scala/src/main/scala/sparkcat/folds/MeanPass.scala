@@ -4,7 +4,7 @@ import org.apache.spark.SparkContext
 
 import sparkcat.aggregation.{Budget, Counted, FoldRule, Job, Key, Measures}
 import sparkcat.keys.Input
-import sparkcat.model.{FittedInput, Hierarchy, Tree}
+import sparkcat.model.{Counts, FittedInput, Hierarchy, Tree}
 import sparkcat.scan.{Field, Scan}
 import sparkcat.statistics.{LabelStatistic, Limits, Table}
 

@@ -1,8 +1,5 @@
 package sparkcat.folds
 
-import scala.jdk.CollectionConverters._
-
-import org.apache.spark.ml.{Pipeline, PipelineModel}
 import org.apache.spark.sql.Dataset
 
 import sparkcat.plan.Frames
@@ -46,25 +43,4 @@ private[sparkcat] final class PipelineTicket {
   def noteSchemaCheck(): Unit = synchronized {
     if (unserved > 0 && PipelineCalls.isCheckingSchema) unserved = 0
   }
-}
-
-/** What this thread's stack says of the Pipelines on it. */
-private object PipelineCalls {
-  private type Frame = StackWalker.StackFrame
-
-  // From JDK 22 a frame has a descriptor only if it retains its class.
-  private val walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-
-  /** The running calls of Pipeline.fit. The return type tells the method from its bridge. */
-  def depth: Int = calls("fit").count(frame =>
-    isPipeline(frame) && frame.getMethodType.returnType == classOf[PipelineModel])
-
-  def isNearestFit: Boolean = calls("fit").headOption.exists(isPipeline)
-
-  def isCheckingSchema: Boolean = calls("transformSchema").exists(isPipeline)
-
-  private def calls(method: String): Seq[Frame] =
-    walker.walk(_.iterator.asScala.filter(_.getMethodName == method).toList)
-
-  private def isPipeline(frame: Frame): Boolean = frame.getDeclaringClass == classOf[Pipeline]
 }

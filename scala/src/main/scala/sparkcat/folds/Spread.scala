@@ -1,5 +1,6 @@
 package sparkcat.folds
 
+import sparkcat.model.Counts
 import sparkcat.statistics.{ClassWeights, LabelStatistic, Table}
 
 /**

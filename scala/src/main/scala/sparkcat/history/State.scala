@@ -4,9 +4,8 @@ import org.apache.spark.sql.functions.when
 import org.apache.spark.sql.types.DoubleType
 
 import sparkcat.aggregation.{Budget, Counted, Job, Key, Measures, TableSize}
-import sparkcat.folds.Counts
 import sparkcat.keys.{Indexes, Input, KeyCoder, LongIndex, Numbers, Part, TupleIndex}
-import sparkcat.model.FittedInput
+import sparkcat.model.{Counts, FittedInput}
 import sparkcat.scan.Scan
 import sparkcat.statistics.{Decay, Table}
 

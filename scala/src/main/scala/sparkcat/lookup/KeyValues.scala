@@ -8,7 +8,7 @@ private[sparkcat] final class KeyValues private[lookup] (lookup: InputLookup, so
   def apply(index: KeyIndex): Int => Double = {
     val coders = lookup.parts.map(new RowCoder(_, strict = true))
     val codes = new Rekeying(index, source, lookup.parts.map(_.part), coders)
-    val finder = new RowFinder(lookup, Array.range(0, coders.size), lookup.keyType.isComposite)
-    id => finder.values(finder(codes(id)) * finder.width)
+    val rows = new ValueRows(lookup, Array.range(0, coders.size), lookup.keyType.isComposite)
+    id => rows.values(rows(codes(id)) * rows.width)
   }
 }

@@ -60,62 +60,62 @@ private final case class LookupKernels(
     val vector = new DenseVectorRow(starts.last)
     val passing = shape.passed.lazyZip(starts).map(_.coder(vector, _))
     val coders = (keys ++ passing ++ Option.when(folds > 1)(new WholeNumber)).toArray[Coder]
-    val finders = lookups.zipWithIndex.map { case (lookup, i) =>
-      if (found) new RowFinder(lookup, Array(i), joins = false)
-      else new RowFinder(lookup, lookup.parts.map(places).toArray, lookup.keyType.isComposite)
+    val tables = lookups.zipWithIndex.map { case (lookup, i) =>
+      if (found) new ValueRows(lookup, Array(i), joins = false)
+      else new ValueRows(lookup, lookup.parts.map(places).toArray, lookup.keyType.isComposite)
     }
     shape match {
-      case Shape.Scalar => new ScalarLookup(coders, finders.head, folds)
-      case _: Shape.Dense => new VectorLookup(coders, finders.toArray, folds, vector)
-      case Shape.Slots(size) => new SlotLookup(coders, finders.toArray, size)
+      case Shape.Scalar => new ScalarLookup(coders, tables.head, folds)
+      case _: Shape.Dense => new VectorLookup(coders, tables.toArray, folds, vector)
+      case Shape.Slots(size) => new SlotLookup(coders, tables.toArray, size)
     }
   }
 }
 
-private final class ScalarLookup(inputs: Array[Coder], finder: RowFinder, folds: Int)
+private final class ScalarLookup(inputs: Array[Coder], rows: ValueRows, folds: Int)
     extends DoubleKernel(inputs) {
-  private val values = finder.values
+  private val values = rows.values
 
   override def getAsDouble: Double =
-    if (folds == 1) values(finder(codes))
-    else values(finder(codes) * folds + codes(codes.length - 1))
+    if (folds == 1) values(rows(codes))
+    else values(rows(codes) * folds + codes(codes.length - 1))
 }
 
 private final class VectorLookup(
     inputs: Array[Coder],
-    finders: Array[RowFinder],
+    tables: Array[ValueRows],
     folds: Int,
     vector: DenseVectorRow)
     extends VectorKernel(inputs) {
   override def get(): AnyRef = {
     val fold = if (folds > 1) codes(codes.length - 1) else 0
     var input, next = 0
-    while (input < finders.length) {
-      val finder = finders(input)
-      val start = (finder(codes) * folds + fold) * finder.width
+    while (input < tables.length) {
+      val rows = tables(input)
+      val start = (rows(codes) * folds + fold) * rows.width
       var i = 0
-      while (i < finder.width) {
-        vector(next + i) = finder.values(start + i)
+      while (i < rows.width) {
+        vector(next + i) = rows.values(start + i)
         i += 1
       }
-      next += finder.width
+      next += rows.width
       input += 1
     }
     vector.result
   }
 }
 
-private final class SlotLookup(inputs: Array[Coder], finders: Array[RowFinder], size: Int)
+private final class SlotLookup(inputs: Array[Coder], tables: Array[ValueRows], size: Int)
     extends VectorKernel(inputs) {
   private val entries = new SparseEntries(size, once = true)
-  private val arrays = finders.map(finder => Elements.orNull(inputs(finder.first)))
+  private val arrays = tables.map(rows => Elements.orNull(inputs(rows.first)))
 
   override def get(): AnyRef = {
     var input = 0
-    while (input < finders.length) {
-      val finder = finders(input)
-      if (arrays(input) == null) entries.add(finder.values(finder(codes)).toInt, 1)
-      else addAll(finder.values, arrays(input), finder(codes))
+    while (input < tables.length) {
+      val rows = tables(input)
+      if (arrays(input) == null) entries.add(rows.values(rows(codes)).toInt, 1)
+      else addAll(rows.values, arrays(input), rows(codes))
       input += 1
     }
     entries.result()

@@ -2,11 +2,11 @@ package sparkcat.params
 
 import org.apache.spark.ml.param.shared.HasSeed
 import org.apache.spark.ml.param.{IntParam, Param}
-import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
-import sparkcat.folds.{Folding, SettledRows}
+import sparkcat.folds.Folding
 import sparkcat.keys.Input
+import sparkcat.scan.Field
 import sparkcat.shim.Spark
 
 /** The Params of a stage that gives out-of-fold values. */
@@ -28,20 +28,14 @@ private[sparkcat] trait FoldParams[Self] extends LabelParams[Self] with HasSeed 
   def getFoldCol: String = $(foldCol)
   def setFoldCol(value: String): Self = put(foldCol, value)
 
-  protected final def idleFoldParams: Seq[(Param[_], String)] =
-    if (getNumFolds == 1) Seq(foldCol, seed).map((_, "numFolds is 1")) else Nil
-
   protected def usesFolds: Boolean = getNumFolds > 1
 
   /** The inputs that fit reads, beside the label, the weight and `foldCol`. */
   protected def keysToCount(schema: StructType): Seq[Input]
 
-  protected final def settled(frame: Dataset[_]): SettledRows = {
-    val schema = frame.schema
-    val read =
-      keysToCount(schema) ++ weight(schema) ++ folding(schema).foldCol :+ labelInput(schema)
-    new SettledRows(frame, read.flatMap(_.fields))
-  }
+  protected final def fieldsToCount(schema: StructType): Seq[Field] =
+    (keysToCount(schema) ++ weight(schema) ++ folding(schema).foldCol :+ labelInput(schema))
+      .flatMap(_.fields)
 
   protected final def folding(schema: StructType): Folding =
     Folding(getNumFolds, getSeed, columnOf(foldCol).map(categoryColumn(_, foldCol, schema)))

@@ -4,9 +4,8 @@ import org.apache.spark.sql.Dataset
 import org.apache.spark.sql.types.StructType
 
 import sparkcat.aggregation.{Counted, Job, Key, Measures}
-import sparkcat.folds.Counts
 import sparkcat.keys.Input
-import sparkcat.model.FittedInput
+import sparkcat.model.{Counts, FittedInput}
 import sparkcat.params.CategoryParams
 import sparkcat.scan.Scan
 
@@ -23,7 +22,8 @@ private[sparkcat] abstract class CategoryEstimator[E, M <: CategoryModel[M]]
     )
       fail(
         s"${limit.name} drops categories, and handleInvalid='error' would then refuse the training " +
-          "rows that have them. Set handleInvalid to 'keep', or poolRare to true.")
+          "rows that have them. Set handleInvalid to 'keep'" +
+          (if (getPoolRare) ": a hierarchy has no pool." else ", or poolRare to true."))
     withOutputs(schema)
   }
 

@@ -5,8 +5,7 @@ import org.apache.spark.ml.param.ParamMap
 import org.apache.spark.ml.util.{MLWritable, MLWriter}
 import org.apache.spark.sql.Dataset
 
-import sparkcat.folds.Counts
-import sparkcat.model.{Classes, Fitted}
+import sparkcat.model.{Classes, Counts, Fitted}
 import sparkcat.params.StageParams
 import sparkcat.plan.Frames
 import sparkcat.shim.Spark

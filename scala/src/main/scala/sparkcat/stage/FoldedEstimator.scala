@@ -5,15 +5,15 @@ import org.apache.spark.sql.{DataFrame, Dataset}
 
 import sparkcat.aggregation.{Budget, ClassLabel}
 import sparkcat.folds.{
-  Counts,
   FoldChoice,
   MeanPass,
   PipelineEnd,
   PipelineTicket,
+  SettledRows,
   TrainingShelf,
   TrainingValues
 }
-import sparkcat.model.Classes
+import sparkcat.model.{Classes, Counts}
 import sparkcat.params.FoldParams
 import sparkcat.plan.Frames
 import sparkcat.scan.{Field, Scan}
@@ -62,7 +62,7 @@ private[sparkcat] trait FoldedEstimator[E, M <: FoldedModel[M]]
 
   /** One pass gives the model and, for whoever will `keep` them, the training values. */
   private def learnByFold(frame: DataFrame, keep: Option[TrainingValues => Unit]): ModelState = {
-    val rows = settled(frame)
+    val rows = new SettledRows(frame, fieldsToCount(frame.schema))
     var isKept = false
     try {
       val Lesson(pass, state) = lessonOf(frame, rows.scan)

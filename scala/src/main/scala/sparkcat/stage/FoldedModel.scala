@@ -6,16 +6,17 @@ import org.apache.spark.sql.{Column, DataFrame, Dataset}
 import org.slf4j.LoggerFactory
 
 import sparkcat.folds.{
-  Counts,
   FoldChoice,
   FoldedCounts,
   MeanPass,
   PipelineTicket,
+  SettledRows,
   TrainingFrameWarning,
   TrainingShelf,
   TrainingValues
 }
 import sparkcat.lookup.Lookup
+import sparkcat.model.Counts
 import sparkcat.params.FoldParams
 import sparkcat.plan.{Frames, SessionRules}
 import sparkcat.scan.Scan
@@ -108,7 +109,7 @@ private[sparkcat] trait FoldedModel[M <: FoldedModel[M]]
   /** Rows that this stores are the result's: they go when it is garbage. */
   private def recounted(dataset: Dataset[_]): TrainingValues = {
     val pass = checkedPass(dataset)
-    val rows = settled(dataset)
+    val rows = new SettledRows(dataset, fieldsToCount(dataset.schema))
     try {
       val folded = new FoldChoice(rows, pass, folding(dataset.schema)).count()
       folded.counts.requireThoseOf(fitted)

@@ -21,7 +21,7 @@ private final case class InputLookup(
 }
 
 /** Finds an input's row and values from a kernel's codes: at `places` are its parts', or its row. */
-private final class RowFinder(lookup: InputLookup, places: Array[Int], joins: Boolean) {
+private final class ValueRows(lookup: InputLookup, places: Array[Int], joins: Boolean) {
   val values: Array[Double] = Shipped.values(lookup.piece)
   val width: Int = lookup.width
   val first: Int = places(0)

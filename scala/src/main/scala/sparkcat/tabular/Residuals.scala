@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 /** What is still unexplained of a sample's labels: one column, or one for each of a few classes. */
 private final class Residuals(

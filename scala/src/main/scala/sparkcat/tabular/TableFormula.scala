@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 import sparkcat.model.{Blending, Encoding, Fitted, Formula, Hierarchy, MeanFormula, Scale}
 import sparkcat.statistics.{LabelStatistic, Limits, Summary, Table}

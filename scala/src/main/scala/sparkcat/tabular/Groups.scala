@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 import sparkcat.keys.KeyIndex
 

@@ -1,6 +1,5 @@
-package sparkcat.folds
+package sparkcat.model
 
-import sparkcat.model.{Fitted, FittedInput}
 import sparkcat.statistics.{LabelStatistic, Table}
 import sparkcat.util.Parallel
 

@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 import com.fasterxml.jackson.databind.JsonNode
 import org.apache.spark.sql.types.DataType

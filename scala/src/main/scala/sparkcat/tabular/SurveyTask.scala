@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 import java.lang.Float.floatToIntBits
 import java.util.Arrays

@@ -1,4 +1,4 @@
-package sparkcat.table
+package sparkcat.tabular
 
 /** A table that is to be counted: the keys that it may have, those that it is no use without, and the bytes of each. */
 private final case class Demand(keys: Double, commonKeys: Double, keyBytes: Double)
