@@ -4,8 +4,11 @@ SBT := $(BIN)/python tools/sbt.py --error
 ENV := .venv/installed
 JAR := python/sparkcat/jars/built
 SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
+# These go beside the rest of the Python tests, so that both lanes take about as long.
+APART := tests/test_cluster.py tests/test_attach.py
+SPARK_4_RUNS := 4.1.4 4.0.0 client java-21 4.2.1 4.0.5
 
-.PHONY: demo test test-python test-others test-all test-with-sbt test-spark4 lint format wheel bench
+.PHONY: demo test test-python test-others test-all test-with-sbt lint format wheel bench
 
 # The JVM prints notices that no log level silences, so its log shows only on failure.
 demo: $(JAR)
@@ -15,23 +18,23 @@ test: lint $(JAR)
 	@$(MAKE) --no-print-directory -j2 test-python test-others
 
 test-python: $(JAR)
-	$(BIN)/pytest --ignore tests/test_cluster.py
+	$(BIN)/pytest $(APART:%=--ignore=%)
 
 test-others: $(JAR)
 	$(BIN)/python tools/sbt.py spark4/test < /dev/null
-	$(BIN)/pytest tests/test_cluster.py
+	$(BIN)/pytest $(APART)
 	$(BIN)/python tools/versions.py ci
 
 test-all: test
-	@$(MAKE) --no-print-directory --keep-going -j2 test-with-sbt test-spark4
+	@$(MAKE) --no-print-directory --keep-going -j2 test-with-sbt $(SPARK_4_RUNS:%=test-on-%)
 	$(BIN)/python tools/versions.py exchange
 
 # All that runs sbt is in one lane, as two would write the same files.
 test-with-sbt: $(JAR)
-	$(BIN)/python tools/versions.py 3.5.0 3.5.10 slow java-11
+	$(BIN)/python tools/versions.py 3.5.0 slow 3.5.10 java-11
 
-test-spark4: $(JAR)
-	$(BIN)/python tools/versions.py 4.0.0 4.1.4 4.2.1 client java-21 4.0.5
+test-on-%: $(JAR)
+	$(BIN)/python tools/versions.py $*
 
 lint: $(ENV)
 	$(BIN)/ruff check

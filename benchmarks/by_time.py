@@ -11,6 +11,8 @@ from tables import LIGHTGBM, arrays, frame_of
 from flights import read_flights  # isort: skip
 
 KEYS = ["carrier", "tailnum", "flight", "origin", "dest", "hour"]
+# Flights of one day share their weather and their past, so fine trees learn the days by heart.
+COARSE = LIGHTGBM | {"min_child_samples": 3000, "extra_trees": True}
 
 
 def main() -> None:
@@ -43,11 +45,10 @@ def main() -> None:
                 arrays(model.transformTraining(train)),
                 arrays(model.transform(test)),
             )
-            trees = lightgbm.LGBMClassifier(**LIGHTGBM).fit(known, labels.label)
-            print(
-                f"{name}: {roc_auc_score(held_out.label, trees.predict_proba(new)[:, 1]):.4f}",
-                flush=True,
-            )
+            for kind, settings in ("fine", LIGHTGBM), ("coarse", COARSE):
+                trees = lightgbm.LGBMClassifier(**settings).fit(known, labels.label)
+                auc = roc_auc_score(held_out.label, trees.predict_proba(new)[:, 1])
+                print(f"{name}, {kind} trees: {auc:.4f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,10 @@ def arrays(scored: DataFrame) -> tuple[np.ndarray, pd.Series]:
     return np.stack(rows.past), rows.late
 
 
-trees = lightgbm.LGBMClassifier(n_estimators=250, learning_rate=0.04, verbose=-1)
+# Flights of one day share their weather and their past, so fine trees learn the days by heart.
+trees = lightgbm.LGBMClassifier(
+    n_estimators=250, learning_rate=0.04, colsample_bytree=0.6, min_child_samples=3000, extra_trees=True, verbose=-1
+)
 trees.fit(*arrays(history.transformTraining(earlier)))
 features, labels = arrays(history.transform(later))
 auc = roc_auc_score(labels, trees.predict_proba(features)[:, 1])

@@ -13,6 +13,7 @@ def test_faults_and_a_new_session_change_no_result(serializer, tmp_path):
     assert "unchanged" in run_python(code, serializer, tmp_path)
 
 
+@pytest.mark.slow
 def test_state_larger_than_a_task_or_a_result_may_be():
     printed = run_python(
         """
@@ -46,6 +47,7 @@ def test_state_larger_than_a_task_or_a_result_may_be():
     assert "[1000000, 2000000.0, 999999]" in printed
 
 
+@pytest.mark.slow
 def test_huge_keys_are_refused_before_they_fill_the_heap(tmp_path):
     printed = run_python(
         """

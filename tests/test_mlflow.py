@@ -98,6 +98,7 @@ def test_autolog_keeps_training_out_of_fold(trained):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_logged_and_autologged_pipelines_reload_in_a_fresh_process(run, trained):
     reloaded = run(RELOAD, *trained["spark_models"])
     assert reloaded["predictions"] == [pytest.approx(trained["predictions"])] * 2
