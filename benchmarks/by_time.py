@@ -12,7 +12,7 @@ from flights import read_flights  # isort: skip
 
 KEYS = ["carrier", "tailnum", "flight", "origin", "dest", "hour"]
 # Flights of one day share their weather and their past, so fine trees learn the days by heart.
-COARSE = LIGHTGBM | {"min_child_samples": 3000, "extra_trees": True}
+COARSE = LIGHTGBM | {"min_child_samples": 3000}
 
 
 def main() -> None:
@@ -38,6 +38,7 @@ def main() -> None:
             halfLives=["3 hours", "1 day", "7 days", "30 days"],
             labelCol="label",
             labelDelay="6 hours",
+            smoothing=1,
         )
         for name, stage in stages.items():
             model = stage.fit(train)

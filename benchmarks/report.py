@@ -28,7 +28,7 @@ def plot(rows: list[Row]) -> None:
     axes.axvline(1, color="black", linewidth=1)
     axes.set_xscale("log")
     axes.set_xticks([1, 2, 3, 5, 10, 20], labels=["1", "2", "3", "5", "10", "20"])
-    axes.set(xlabel="times faster than Spark's best", title="FrequencyEncoder, in Scala")
+    axes.set(xlabel="times faster than Spark's best", title="FrequencyEncoder, through PySpark")
     axes.invert_yaxis()
     axes.grid(alpha=0.3)
     axes.legend()
@@ -45,7 +45,7 @@ def main() -> None:
         writer = csv.DictWriter(file, reader.fieldnames, lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
-    ours = (row for row in rows if (row["stage"], row["api"]) == ("frequency", "scala"))
+    ours = (row for row in rows if (row["stage"], row["api"]) == ("frequency", "classic"))
     plot([row for row in ours if row["cell"].startswith(("T ", "W ", "50 "))])
 
 

@@ -37,6 +37,7 @@ history = HistoryEncoder(
     halfLives=["3 hours", "1 day", "7 days", "30 days"],
     labelCol="late",
     labelDelay="6 hours",  # A flight has landed by then.
+    smoothing=1,  # Three hours hold few flights of any key.
 ).fit(earlier)
 
 
@@ -47,7 +48,7 @@ def arrays(scored: DataFrame) -> tuple[np.ndarray, pd.Series]:
 
 # Flights of one day share their weather and their past, so fine trees learn the days by heart.
 trees = lightgbm.LGBMClassifier(
-    n_estimators=250, learning_rate=0.04, colsample_bytree=0.6, min_child_samples=3000, extra_trees=True, verbose=-1
+    n_estimators=250, learning_rate=0.04, colsample_bytree=0.6, min_child_samples=3000, verbose=-1
 )
 trees.fit(*arrays(history.transformTraining(earlier)))
 features, labels = arrays(history.transform(later))
