@@ -217,6 +217,9 @@ def test_bad_vectors_and_damage_are_named(nominal, tmp_path):
             loaded.transform_row({"features": bad})
         with pytest.raises(ValueError, match="Column 'features' has sparse vectors"):
             loaded.transform(pa.table({"features": [bad]}))
+    shuffled = pa.table({"features": [{"values": [1.0], "size": 5, "indices": [2]}] * 2})[1:]
+    dense = loaded.transform_row({"features": [0, 0, 1, 0, 0]})
+    assert loaded.transform(shuffled)["probability"].to_pylist() == [dense["probability"]]
     with pytest.raises(ValueError, match="'prediction' already exists"):
         loaded.transform_row({"features": [0] * 5, "prediction": 1})
 

@@ -107,9 +107,9 @@ class Sparse(NamedTuple):
             return cls.of_vectors(column, name) if is_sparse else None
         if not pa.types.is_struct(column.type) or column.null_count:
             return None
-        if [member.name for member in column.type] != _FIELDS:
+        if sorted(member.name for member in column.type) != sorted(_FIELDS):
             return None
-        sizes, indices, values = column.flatten()
+        sizes, indices, values = map(column.field, _FIELDS)
         size = sizes[0].as_py() if len(column) else 0
         places, amounts = (
             own.flatten().to_numpy(zero_copy_only=False) for own in (indices, values)
