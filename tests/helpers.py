@@ -37,9 +37,9 @@ def to_arrow(frame):
 
 
 def from_arrow(spark, table):
-    if spark.version >= "4":
-        return spark.createDataFrame(table)
-    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
+    """A time with no zone stays so, where Spark alone would make an instant of it."""
+    schema = from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
+    return spark.createDataFrame(table if spark.version >= "4" else table.to_pylist(), schema)
 
 
 def from_pandas(spark, table, folder):

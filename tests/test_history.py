@@ -101,14 +101,14 @@ def check_cuts(spark, seed, folder):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow_on_connect) for n in (1, 2))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow_on_connect) for n in (1, 2, 3))]
 )
 def test_any_cut_equals_the_oracle(spark, seed, tmp_path):
     check_cuts(spark, seed, tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3, 43))
+@pytest.mark.parametrize("seed", range(4, 43))
 def test_many_more_cuts(spark, seed, tmp_path):
     check_cuts(spark, seed, tmp_path)
 
