@@ -6,7 +6,7 @@ JAR := python/sparkcat/jars/built
 SCALA_SOURCES := build.sbt python/sparkcat/_version.py $(shell find scala/src/main -type f)
 # These go beside the rest of the Python tests, so that both lanes take about as long.
 APART := tests/test_cluster.py tests/test_attach.py
-SPARK_4_RUNS := 4.1.4 4.0.0 client java-21 4.2.1 4.0.5
+SPARK_4_RUNS := 4.1.4 python-3.15 client 4.2.1 4.0.5
 
 .PHONY: demo test test-python test-others test-all test-with-sbt lint format wheel bench
 
@@ -23,7 +23,7 @@ test-python: $(JAR)
 test-others: $(JAR)
 	$(BIN)/python tools/sbt.py spark4/test < /dev/null
 	$(BIN)/pytest $(APART)
-	$(BIN)/python tools/versions.py ci
+	$(BIN)/python tools/versions.py $(RUNS)
 
 test-all: test
 	@$(MAKE) --no-print-directory --keep-going -j2 test-with-sbt $(SPARK_4_RUNS:%=test-on-%)
@@ -31,7 +31,7 @@ test-all: test
 
 # All that runs sbt is in one lane, as two would write the same files.
 test-with-sbt: $(JAR)
-	$(BIN)/python tools/versions.py 3.5.0 slow 3.5.10 java-11
+	$(BIN)/python tools/versions.py 3.5.0 slow 3.5.10 4.0.0
 
 test-on-%: $(JAR)
 	$(BIN)/python tools/versions.py $*

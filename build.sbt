@@ -1,6 +1,6 @@
 val wheelJar = taskKey[Unit]("Puts the jar where the Python package looks for it")
-val scala212 = "2.12.20"
-val scala213 = "2.13.16"
+val scala212 = "2.12.21"
+val scala213 = "2.13.18"
 
 ThisBuild / organization := "sparkcat"
 ThisBuild / version := IO.read(file("python/sparkcat/_version.py")).split('"')(1)
@@ -10,12 +10,20 @@ lazy val root = project
   .aggregate(spark4, spark35_212, spark35_213)
   .settings(publish / skip := true)
 
-lazy val spark4 = build("spark4", "sparkcat", "4", "4.0.0", scala213)
-lazy val spark35_212 = build("spark35_212", "sparkcat-spark-3.5", "3.5", "3.5.0", scala212)
-lazy val spark35_213 = build("spark35_213", "sparkcat-spark-3.5", "3.5", "3.5.0", scala213)
+lazy val spark4 = build("spark4", "sparkcat", "4", "4.0.0", "4.3.0", scala213)
+lazy val spark35_212 =
+  build("spark35_212", "sparkcat-spark-3.5", "3.5", "3.5.0", "3.5.10", scala212)
+lazy val spark35_213 =
+  build("spark35_213", "sparkcat-spark-3.5", "3.5", "3.5.0", "3.5.10", scala213)
 
-/** A jar for a line of Spark, compiled against its first release. `-Dspark=` tests it on a later one. */
-def build(id: String, artifact: String, line: String, first: String, scala: String): Project =
+/** A jar for a line of Spark, compiled against its first release. Tests run on its last, or on `-Dspark=`. */
+def build(
+    id: String,
+    artifact: String,
+    line: String,
+    first: String,
+    last: String,
+    scala: String): Project =
   Project(id, file(s"target/$id")).settings(
     name := artifact,
     moduleName := artifact, // The default has no dots.
@@ -34,7 +42,7 @@ def build(id: String, artifact: String, line: String, first: String, scala: Stri
       "org.apache.spark" %% "spark-mllib" % sys.props
         .get("spark")
         .filter(_.startsWith(line))
-        .getOrElse(first) % Test,
+        .getOrElse(last) % Test,
       "org.scalatest" %% "scalatest-funsuite" % "3.2.20" % Test,
       "org.scalatest" %% "scalatest-shouldmatchers" % "3.2.20" % Test
     ),

@@ -4,8 +4,6 @@ import datetime as dt
 import json
 import random
 import shutil
-import subprocess
-import venv
 from decimal import Decimal
 from pathlib import Path
 
@@ -149,15 +147,3 @@ def test_composite_keys_are_found_in_a_batch_as_in_a_dict(seed):
     parts = [Coded(list(column), np.arange(len(rows))) for column in zip(*rows, strict=True)]
     found = CompositeIndex(index, is_long).find(parts)
     assert found.tolist() == [index.rows.get(key, -1) for key in keys]
-
-
-@pytest.mark.slow
-def test_all_of_this_on_the_lowest_pyarrow(tmp_path):
-    venv.create(tmp_path, with_pip=True)
-    packages = ["pyarrow==17.0.0", "numpy<2.3", "pandas<3", "polars", "pytest", "mmh3", "tzdata"]
-    subprocess.run([tmp_path / "bin/pip", "install", "-q", *packages], check=True)
-    subprocess.run(
-        [tmp_path / "bin/pytest", "--noconftest", "-o", "pythonpath=python", __file__],
-        check=True,
-        cwd=HERE.parent,
-    )

@@ -7,8 +7,14 @@ from pathlib import Path
 
 from jgo.maven import MavenContext
 
-LAUNCHER_VERSION = "1.12.11"
-LAUNCHER_SHA256 = "b4c0c55d68f11b1510d884641cb1b1456191dac40ddc958bf86c825adc344e16"
+LAUNCHER_VERSION = "1.12.14"
+LAUNCHER_SHA256 = "1750c8fb61c2d2f82da40b2cd9014f4d8a1bd49a361402ea5b1cec061ed66578"
+# Java 25 warns of sbt's own libraries without these, and the older JDK of an older Spark lacks one.
+QUIET = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
+]
 
 
 def launcher() -> Path:
@@ -20,5 +26,5 @@ def launcher() -> Path:
 
 
 if __name__ == "__main__":
-    command = ["java", "-Xmx2g", "-Xss4m", "-jar", str(launcher()), *sys.argv[1:]]
+    command = ["java", "-Xmx2g", "-Xss4m", *QUIET, "-jar", str(launcher()), *sys.argv[1:]]
     sys.exit(subprocess.call(command))
