@@ -69,7 +69,7 @@ def test_every_kind_of_missing_value_is_listed_as_null(spark):
     rows = spark.createDataFrame([("<NA>",), (None,), ("a",)], "k string")
     encoder = OrdinalEncoder(inputCol="k", outputCol="out", handleInvalid="keep")
     for listed in (
-        *(["a", missing] for missing in (pd.NA, pd.NaT, np.nan, np.datetime64("NaT"))),
+        *(["a", missing] for missing in (pd.NA, pd.NaT, np.nan, np.datetime64("NaT", "us"))),
         pd.Series(["a", None], dtype="string"),
     ):
         assert column(encoder.setCategories({"k": listed}).fit(rows).transform(rows)) == [0, 2, 1]
