@@ -116,7 +116,7 @@ def test_the_fast_paths_are_taken(spark, mode, tmp_path, capsys):
     assert "SparkcatCodes" in capsys.readouterr().out
 
 
-@pytest.mark.skipif(pyspark.__version__ >= "4", reason="needs Spark 3.5")
+@pytest.mark.skipif(pyspark.__version__ != "3.5.0", reason="downloads a server, so one 3.5 runs it")
 def test_connect_on_3_5_gets_a_plain_message(tmp_path):
     package = f"org.apache.spark:spark-connect_2.12:{pyspark.__version__}"
     printed = run_python(
