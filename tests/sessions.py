@@ -19,8 +19,11 @@ LOOPBACK = {
 TESTING = {
     "spark.master": "local[2]",
     "spark.driver.memory": "2g",
-    # Tests are short, so the optimizing compiler would only take a core from them.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    # Tests are short, so the optimizing compiler would only take a core from them. Without it the
+    # code cache would be a fifth of its usual size, which a suite's generated classes can fill.
+    "spark.driver.extraJavaOptions": (
+        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC"
+    ),
     "spark.sql.shuffle.partitions": "4",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.codegen.fallback": "false",
