@@ -1,5 +1,6 @@
 """Installs and builds as a stranger would, outside the checkout."""
 
+import re
 import subprocess
 import sys
 import venv
@@ -75,5 +76,5 @@ def test_a_scala_app_depends_on_the_published_jar():
 
 def test_the_demo_beats_sparks_own_stages():
     printed = run_python("import runpy; runpy.run_path('../examples/flights.py')")
-    ours, theirs = (float(line.split()[-1]) for line in printed.splitlines() if "AUC" in line)
-    assert "336,776" in printed and ours > theirs > 0.55
+    table, means, theirs = (float(auc) for auc in re.findall(r"AUC (\S+)", printed))
+    assert "336,776" in printed and min(table, means) > theirs > 0.55
